@@ -1,0 +1,48 @@
+"""How kernels run: one fast-math policy and one small thread pool.
+
+Kernels are serial and `nogil`. Two threads that enter a `parallel=True` kernel abort the process
+under numba's workqueue layer, so bands of rows go to ordinary threads instead.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# Plain fastmath=True lets LLVM assume that nothing is NaN, which breaks isnan.
+NAN_SAFE_FLAGS = {"nsz", "arcp", "contract", "afn", "reassoc"}
+MAX_THREADS = 4
+
+
+@cache
+def thread_count() -> int:
+    """Threads that share a frame's work; STEREOLIVE_THREADS overrides it."""
+    asked = os.environ.get("STEREOLIVE_THREADS", "")
+    return max(1, int(asked)) if asked.isdecimal() else min(os.cpu_count() or 1, MAX_THREADS)
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(max(1, thread_count() - 1), thread_name_prefix="stereolive-kernel")
+
+
+if hasattr(os, "register_at_fork"):
+    # A forked child inherits the pool but not its threads.
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def run_together(jobs: Sequence[Callable[[], T]]) -> list[T]:
+    """Run the jobs on this thread and the pool, and return their results in order."""
+    if thread_count() == 1 or len(jobs) < 2:
+        return [job() for job in jobs]
+    futures = [_pool().submit(job) for job in jobs[1:]]
+    try:
+        first = jobs[0]()
+        # Take back whatever the pool has not started, so that nested calls cannot deadlock.
+        taken = {index: jobs[index]() for index in range(len(futures), 0, -1) if futures[index - 1].cancel()}
+    finally:
+        wait([future for future in futures if not future.cancel()])
+    return [first, *(taken[i] if i in taken else future.result() for i, future in enumerate(futures, 1))]

@@ -1,0 +1,52 @@
+"""Writing files so that a failure leaves nothing half done."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from platformdirs import user_config_dir
+
+from stereolive.errors import OutputError
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Report the system's refusal to write at `path` as an `OutputError`."""
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(
+            f"Cannot write {path}: {error.strerror or error}. "
+            "Choose a folder that you can write to and that has free space."
+        ) from error
+
+
+def write_whole(path: Path, content: bytes | str) -> None:
+    """Create or replace `path` in one step: readers see the old file or the new, never a part."""
+    draft = path.parent / f".{secrets.token_hex(4)}.part"
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+
+def claim_folder(path: Path) -> None:
+    """Create `path`, or accept it if it is an empty folder. Earlier results are never overwritten."""
+    with writing(path):
+        if path.exists() and (not path.is_dir() or any(path.iterdir())):
+            raise OutputError(f"{path} already exists and is not an empty folder. Choose a new folder name.")
+        path.mkdir(parents=True, exist_ok=True)
+
+
+def config_folder() -> Path:
+    """Where remembered cameras, layout and recent files live; STEREOLIVE_CONFIG_DIR overrides it."""
+    return Path(os.environ.get("STEREOLIVE_CONFIG_DIR") or user_config_dir("stereolive", appauthor=False))

@@ -1,0 +1,42 @@
+"""The energy model's settings."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from stereolive.errors import SettingsError
+from stereolive.settings.spec import Group, setting
+
+Variant: TypeAlias = Literal["classic", "subtractive", "divisive", "normalised"]
+
+MAX_DISPARITY_PX = 4096
+
+
+@dataclass(frozen=True)
+class DisparitySettings(Group):
+    min_disparity_px: int | None = setting(
+        None,
+        "Farthest disparity",
+        "Low end of the search. Automatic: placed from the scene.",
+        unit="px",
+        limits=(-MAX_DISPARITY_PX, MAX_DISPARITY_PX),
+    )
+    max_disparity_px: int | None = setting(
+        None,
+        "Nearest disparity",
+        "High end of the search. Automatic: a fifth of the width above the low end.",
+        unit="px",
+        limits=(-MAX_DISPARITY_PX, MAX_DISPARITY_PX),
+    )
+    variant: Variant = setting("normalised", "Cell type", "How a cell combines excitation and suppression.")
+    pooling: bool = setting(True, "Lateral pooling", "Let neighbouring cells support each other.")
+    memory_s: float = setting(
+        0.25, "Memory", "How long still parts of the scene are averaged.", unit="s", limits=(0, 2)
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        low, high = self.min_disparity_px, self.max_disparity_px
+        if low is not None and high is not None and low > high:
+            raise SettingsError(
+                f"min_disparity_px ({low}) is above max_disparity_px ({high}). Exchange them."
+            )

@@ -1,0 +1,20 @@
+"""How the two views are brought into line."""
+
+from dataclasses import dataclass
+
+from stereolive.settings.spec import Group, setting
+
+
+@dataclass(frozen=True)
+class RigSettings(Group):
+    align: bool = setting(True, "Align from the scene", "Line up the rows of the two views by what they see.")
+    baseline_mm: float | None = setting(
+        None,
+        "Baseline",
+        "Distance between the lenses. With a calibration, it turns near and far into metres.",
+        unit="mm",
+        limits=(1, 10_000),
+    )
+    max_megapixels: float = setting(
+        0.93, "Working size", "Larger frames are reduced to fit this.", unit="MP", limits=(0.01, 35), log=True
+    )

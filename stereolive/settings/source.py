@@ -1,0 +1,23 @@
+"""How pairs are taken from files and cameras."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from stereolive.settings.spec import Group, setting
+
+
+@dataclass(frozen=True)
+class SourceSettings(Group):
+    layout: Literal["auto", "sbs", "sbs-half", "tb", "tb-half"] = setting(
+        "auto", "Layout", "How one picture holds both eyes: side by side or top and bottom, full or squeezed."
+    )
+    swap: bool = setting(False, "Swap eyes", "Exchange the left and right pictures.")
+    rotate_left_deg: Literal[0, 90, 180, 270] = setting(
+        0, "Rotate left", "Turn the left picture clockwise.", unit="°"
+    )
+    rotate_right_deg: Literal[0, 90, 180, 270] = setting(
+        0, "Rotate right", "Turn the right picture clockwise.", unit="°"
+    )
+    offset_s: float = setting(
+        0.0, "Time offset", "Added to the right file's times before pairing.", unit="s", limits=(-3600, 3600)
+    )
