@@ -1,0 +1,98 @@
+"""What the commands share: flags derived from the settings, and plain output."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields, make_dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from stereolive.settings import Settings
+from stereolive.settings.spec import Spec, specs
+
+if TYPE_CHECKING:
+    from stereolive.rig import Calibration
+    from stereolive.sources.base import Source
+
+GROUPS: dict[str, type] = {entry.name: type(getattr(Settings(), entry.name)) for entry in fields(Settings)}
+
+
+def _flag(group: str, spec: Spec) -> tuple[str, Any, Any]:
+    """A dataclass field whose None means that the flag was not typed."""
+    default = "automatic" if spec.default is None else str(spec.default).lower()
+    described = Parameter(help=f"{spec.help} [default: {default}]", group=group.capitalize())
+    return spec.name, Annotated[spec.annotation | None, described], field(default=None)
+
+
+_SettingFlags: Any = make_dataclass(
+    "_SettingFlags",
+    [_flag(group, spec) for group, kind in GROUPS.items() for spec in specs(kind)],
+    frozen=True,
+    kw_only=True,
+)
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Options(_SettingFlags):
+    calibration: Annotated[
+        list[Path] | None, Parameter(help="A calibration file. Repeat it where a rig has two.", group="Rig")
+    ] = None
+    settings: Annotated[Path | None, Parameter(help="A TOML settings file. Flags override it.")] = None
+
+    def resolve_settings(self, saved: Settings | None = None) -> Settings:
+        """Typed flags, over the settings file or else `saved`, over the defaults."""
+        from stereolive.settings.file import load_settings
+
+        settings = load_settings(self.settings) if self.settings else saved or Settings()
+        for group, kind in GROUPS.items():
+            values = {spec.name: getattr(self, spec.name) for spec in specs(kind)}
+            settings = settings.changed(group, **{k: v for k, v in values.items() if v is not None})
+        return settings
+
+    def resolve_calibration(self) -> "Calibration | None":
+        if not self.calibration:
+            return None
+        from stereolive.rig import load_calibration
+
+        return load_calibration(*self.calibration)
+
+    @contextmanager
+    def open(self, source: Sequence[str]) -> Iterator[tuple["Source", Settings, "Calibration | None"]]:
+        """The source, with the settings and calibration that apply to it."""
+        from stereolive.sources import open_source
+
+        typed, calibration = self.resolve_settings(), self.resolve_calibration()
+        with open_source(*source, settings=typed.source) as opened:
+            # A take's pictures were split, turned and swapped before they were stored.
+            settings = replace(self.resolve_settings(opened.saved_settings), source=typed.source)
+            yield opened, settings, calibration or opened.calibration
+
+
+NO_OPTIONS = Options()
+
+
+def say(text: str) -> None:
+    """Tell the user something, leaving standard output to results."""
+    print(text, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_bar(description: str, total: int | None) -> Iterator[Callable[[], None]]:
+    """Give a function that advances a bar, which only a terminal shows."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    with Progress(
+        *columns,
+        TimeRemainingColumn(),
+        console=Console(stderr=True),
+        disable=not sys.stderr.isatty(),
+        transient=True,
+        redirect_stdout=False,
+    ) as progress:
+        task = progress.add_task(description, total=total)
+        yield lambda: progress.advance(task)

@@ -1,0 +1,134 @@
+"""One pair in, all three models out. Synchronous: threads and clocks belong to the callers."""
+
+import math
+import time
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from stereolive.disparity import DisparityMap, EnergyStereo
+from stereolive.frames import Image, RawPair
+from stereolive.fusion import Fusion, FusionStage, Rivalry
+from stereolive.rig import Calibration, Rectified, Rectifier
+from stereolive.settings import Settings
+from stereolive.unmixing import Unmixing, UnmixingStage
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """What the models made of one pair. Its arrays are never written again."""
+
+    view: Rectified
+    disparity: DisparityMap
+    unmixing: Unmixing
+    fusion: Fusion
+    dominance: float  # the first unmixed image's share in rivalry, 0..1
+    settings: Settings
+    time_s: float
+    dt_s: float
+    stage_ms: dict[str, float]
+
+    @property
+    def left(self) -> Image:
+        return self.view.left
+
+    @property
+    def right(self) -> Image:
+        return self.view.right
+
+
+class Pipeline:
+    """Rectification, disparity, unmixing and fusion, with their state between frames.
+
+    Parameters
+    ----------
+    live
+        Align in the background, never delaying a frame. Otherwise every run gives the same numbers.
+    """
+
+    def __init__(
+        self, calibration: Calibration | None = None, settings: Settings | None = None, *, live: bool = False
+    ) -> None:
+        self.settings = settings or Settings()
+        self.rectifier = Rectifier(calibration, self.settings.rig, live=live)
+        self.unmixing = UnmixingStage(self.settings.unmixing)
+        self.fusion = FusionStage(self.settings.fusion)
+        self.rivalry = Rivalry(np.random.default_rng(0))
+        self._stereo = EnergyStereo()
+        self._stereo_key: object = None
+        self._last: RawPair | None = None
+
+    def configure(self, settings: Settings) -> None:
+        """Use these settings from the next frame on, keeping what the models have learned."""
+        self.settings = settings
+        self.rectifier.configure(settings.rig)
+        self.unmixing.configure(settings.unmixing)
+        self.fusion.configure(settings.fusion)
+
+    def reset(self) -> None:
+        """Forget the past frames, but not how the cameras are aligned."""
+        self._last = None
+        self.rectifier.restart()
+        for model in (self._stereo, self.unmixing, self.fusion, self.rivalry):
+            model.reset()
+
+    def process(self, pair: RawPair) -> Result:
+        """Advance every model to the pair's time. Time that runs backwards counts as a restart."""
+        dt_s = pair.time_s - self._last.time_s if self._last else 0.0
+        if pair.restart or not 0 <= dt_s < math.inf:
+            self.reset()
+            dt_s = 0.0
+        result = self._run(pair, dt_s)
+        self._last = pair
+        return result
+
+    def recompute(self) -> Result | None:
+        """The last pair under the current settings, without advancing time."""
+        return self._run(self._last, 0.0) if self._last else None
+
+    def _run(self, pair: RawPair, dt_s: float) -> Result:
+        marks = [time.perf_counter()]
+        view = self.rectifier.process(pair, dt_s)
+        marks.append(time.perf_counter())
+        found = self._match(view, dt_s)
+        marks.append(time.perf_counter())
+        left, right = (cv2.cvtColor(eye, cv2.COLOR_BGR2GRAY) for eye in (view.left, view.right))
+        unmixed = self.unmixing.update(left, right, dt_s)
+        marks.append(time.perf_counter())
+        fused = self.fusion.update(left, right, found.disparity_px, found.valid, dt_s)
+        dominance = self.rivalry.update(unmixed.sources[0], unmixed.sources[1], dt_s)
+        marks.append(time.perf_counter())
+        stages = ("rectify", "disparity", "unmixing", "fusion")
+        stage_ms = dict(zip(stages, (1000 * np.diff(marks)).tolist(), strict=True))
+        return Result(view, found, unmixed, fused, dominance, self.settings, pair.time_s, dt_s, stage_ms)
+
+    def _match(self, view: Rectified, dt_s: float) -> DisparityMap:
+        wanted = self.settings.disparity
+        low, high = _search_px(wanted.min_disparity_px, wanted.max_disparity_px, view.search_px)
+        key = (wanted, low, high, view.revision)
+        if key != self._stereo_key:
+            self._stereo_key = key
+            self._stereo = EnergyStereo(
+                low, high, variant=wanted.variant, pooling=wanted.pooling, memory_s=wanted.memory_s
+            )
+        found = self._stereo.update(view.left, view.right, dt_s)
+        if view.seen is None:
+            return found
+        return replace(found, valid=found.valid & view.seen, confidence=found.confidence * view.seen)
+
+
+def _search_px(low: int | None, high: int | None, placed_px: tuple[int, int]) -> tuple[int, int]:
+    """The user's ends of the search, with a missing one taken from where the scene placed it."""
+    span = placed_px[1] - placed_px[0]
+    if low is None:
+        low = placed_px[0] if high is None or high > placed_px[0] else high - span
+    return low, low + span if high is None else high
+
+
+def warm_up() -> None:
+    """Compile, or load from the cache, every kernel that a frame with default settings needs."""
+    dots = np.random.default_rng(0).integers(0, 256, (96, 136, 3), np.uint8)
+    pipeline = Pipeline(settings=Settings().changed("rig", align=False))
+    for time_s in (0.0, 0.04):
+        pipeline.process(RawPair(dots[:, :-8].copy(), dots[:, 8:].copy(), time_s))
