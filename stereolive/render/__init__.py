@@ -1,0 +1,1 @@
+"""Views as arrays, shared by the window and the export."""
