@@ -1,0 +1,114 @@
+"""Binocular receptive fields learnt from pictures alone (Hoyer and Hyvärinen, 2000)."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from stereolive import ica
+from stereolive.coding.channels import verge
+from stereolive.errors import StereoliveError
+
+PATCH_PX = 8
+FILTER_COUNT = 64
+PATCH_COUNT = 20_000
+ITERATIONS = 100
+# Wider pictures are reduced, so that a patch spans real detail instead of lens blur and noise.
+WIDTH_PX = 320
+
+Pair = tuple[np.ndarray, np.ndarray]
+
+
+class TooPlainError(StereoliveError):
+    """The pictures hold too little detail to learn from."""
+
+
+@dataclass(frozen=True)
+class BinocularFilters:
+    """Filters from the sparsest down. `left` and `right` have shape (n, 8, 8)."""
+
+    left: np.ndarray
+    right: np.ndarray
+    kurtosis: np.ndarray
+    """Of each filter's responses to a second sample of patches."""
+
+    @classmethod
+    def from_matrix(cls, filters: np.ndarray, test_patches: np.ndarray) -> "BinocularFilters":
+        """From the columns of `filters`, which apply to rows of `sample_patches`."""
+        kurtosis = ica.kurtosis(test_patches @ filters)
+        order = np.argsort(-kurtosis, kind="stable")
+        eyes = filters.T[order].reshape(-1, 2, PATCH_PX, PATCH_PX)
+        return cls(eyes[:, 0], eyes[:, 1], kurtosis[order])
+
+    def mosaic(self, columns: int = 8) -> np.ndarray:
+        """A grid with each filter's left half beside its right, scaled to ±1, and NaN between filters."""
+        tiles = np.concatenate([self.left, self.right], axis=2)
+        tiles = tiles / np.abs(tiles).max(axis=(1, 2), keepdims=True)
+        tiles = np.pad(tiles, ((0, -len(tiles) % columns), (0, 1), (0, 1)), constant_values=np.nan)
+        grid = np.vstack([np.hstack(row) for row in tiles.reshape(-1, columns, *tiles.shape[1:])])
+        return np.pad(grid, ((1, 0), (1, 0)), constant_values=np.nan)
+
+
+def learn_filters(
+    pairs: Iterable[Pair],
+    rng: np.random.Generator,
+    *,
+    patch_count: int = PATCH_COUNT,
+    on_iteration: Callable[[], None] | None = None,
+) -> BinocularFilters:
+    """Learn 64 filters from rectified (left, right) pairs, grey or BGR.
+
+    `on_iteration` is called up to `ITERATIONS` times, and may raise to abandon the work.
+    """
+    too_plain = TooPlainError(
+        "The pictures are too plain or too small to learn filters from. Show both cameras a detailed scene."
+    )
+    prepared = [ready for pair in pairs if (ready := prepare_pair(*pair)) is not None]
+    if not prepared:
+        raise too_plain
+    patches = sample_patches(prepared, patch_count, rng)
+    try:
+        whitening = ica.whitener(patches, FILTER_COUNT)
+    except ValueError as error:
+        raise too_plain from error
+    white = (patches - patches.mean(axis=0)) @ whitening
+    rotation = ica.independent_rotation(white, rng, iterations=ITERATIONS, on_iteration=on_iteration)
+    return BinocularFilters.from_matrix(whitening @ rotation, sample_patches(prepared, patch_count, rng))
+
+
+def reduced_grey(picture: np.ndarray) -> np.ndarray:
+    """The picture as the filters see it: grey, and at most `WIDTH_PX` wide."""
+    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else picture
+    height, width = grey.shape
+    if width <= WIDTH_PX:
+        return grey
+    return cv2.resize(
+        grey, (WIDTH_PX, max(1, round(height * WIDTH_PX / width))), interpolation=cv2.INTER_AREA
+    )
+
+
+def prepare_pair(left: np.ndarray, right: np.ndarray) -> np.ndarray | None:
+    """Both eyes, shape (2, h, w), verged and at unit variance; None if blank or smaller than two patches."""
+    if left.shape != right.shape:
+        raise ValueError(f"left is {left.shape} but right is {right.shape}")
+    left, right = reduced_grey(left), reduced_grey(right)
+    if min(left.shape) < 2 * PATCH_PX:
+        return None
+    eyes = np.stack(verge(left, right)).astype(np.float64)
+    if not np.ptp(eyes, axis=(1, 2)).all():
+        return None
+    return eyes / eyes.std(axis=(1, 2), keepdims=True)
+
+
+def sample_patches(prepared: Sequence[np.ndarray], count: int, rng: np.random.Generator) -> np.ndarray:
+    """Shape (count, 128): a left patch, then the right patch at the same place, each less its mean."""
+    samples = []
+    for eyes, share in zip(prepared, np.array_split(np.arange(count), len(prepared)), strict=True):
+        windows = sliding_window_view(eyes, (2, PATCH_PX, PATCH_PX))[0]
+        rows, columns = (rng.integers(0, size, len(share)) for size in windows.shape[:2])
+        samples.append(windows[rows, columns])
+    patches = np.concatenate(samples)
+    patches -= patches.mean(axis=(2, 3), keepdims=True)
+    return patches.reshape(count, -1)
