@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+VERDICTS = {True: "held", False: "did not hold", None: "no verdict"}
+
 
 @dataclass(frozen=True)
 class Claim:

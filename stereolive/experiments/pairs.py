@@ -46,7 +46,8 @@ def load_pairs(folder: Path) -> list[StereoPair]:
         raise SourceError(f"{folder} holds no stereo pairs. {_LAYOUT}")
     if len(scenes) > MAX_PAIRS:
         raise SourceError(
-            f"{folder} holds {len(scenes)} pairs, and the limit is {MAX_PAIRS}. Copy a selection to another folder."
+            f"{folder} holds {len(scenes)} pairs, and the limit is {MAX_PAIRS}. "
+            "Copy a selection to another folder."
         )
     return [_load_pair(scene) for scene in scenes]
 
@@ -67,8 +68,8 @@ def _load_pair(scene: Path) -> StereoPair:
     height, width = left.shape
     if right.shape != left.shape:
         raise SourceError(
-            f"{scene}: the left picture is {width}x{height} but the right is {right.shape[1]}x{right.shape[0]}. "
-            "Rectify them to one size."
+            f"{scene}: the left picture is {width}x{height} but the right is "
+            f"{right.shape[1]}x{right.shape[0]}. Rectify them to one size."
         )
     scale = min(1.0, WIDTH_PX / width)
     size = (round(width * scale), round(height * scale))

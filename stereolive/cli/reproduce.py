@@ -1,0 +1,51 @@
+"""`stereolive reproduce`."""
+
+from pathlib import Path
+
+from stereolive.cli.options import progress_bar, say
+from stereolive.errors import SettingsError
+
+
+def reproduce(*name: str, out: Path, pairs: Path | None = None, seed: int = 0, quick: bool = False) -> None:
+    """Reproduce the papers' results: figures, results.json and report.html.
+
+    Parameters
+    ----------
+    name
+        unmixing, disparity, fusion, coding, separability or rivalry. With none, all six.
+    out
+        A new folder for the results.
+    pairs
+        Real stereo pairs, in place of rendered ones: one subfolder a scene, with a rectified left.png
+        and right.png and, optionally, a 16-bit disparity.png (pixels x 256, 0 for unknown).
+    seed
+        The same seed gives the same numbers.
+    quick
+        Far fewer repeats, to check an installation. The verdicts are then unreliable.
+    """
+    from stereolive.experiments import NAMES, Context, Outcome
+    from stereolive.experiments.extra import require_papers_extra
+    from stereolive.experiments.pairs import load_pairs
+
+    names = list(dict.fromkeys(typed.lower() for typed in name)) or list(NAMES)
+    if unknown := [typed for typed in names if typed not in NAMES]:
+        raise SettingsError(f"There is no experiment called {unknown[0]!r}. Choose from {', '.join(NAMES)}.")
+    if seed < 0:
+        raise SettingsError(f"--seed is {seed}. Give a whole number from 0 up.")
+    require_papers_extra()
+    from stereolive.experiments.suite import write_results
+
+    context = Context(seed, load_pairs(pairs) if pairs else (), quick)
+    lines = []
+    with progress_bar("Reproducing", len(names)) as advance:
+
+        def note(experiment: str, outcome: Outcome) -> None:
+            judged = [claim for claim in outcome.claims if claim.held is not None]
+            lines.append(
+                f"{experiment}: {sum(bool(claim.held) for claim in judged)} of {len(judged)} claims held"
+            )
+            advance()
+
+        write_results(names, out, context, note)
+    print(*lines, sep="\n")
+    say(f"Open {out / 'report.html'}")

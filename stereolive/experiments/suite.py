@@ -1,0 +1,70 @@
+"""Run experiments and write their figures, numbers and report."""
+
+import platform
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from stereolive import __version__
+from stereolive.experiments import style
+from stereolive.experiments.context import Context
+from stereolive.experiments.outcome import Outcome
+from stereolive.experiments.report import Chapter, caveat, render_report
+from stereolive.experiments.results import results_folder, to_json
+
+LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "matplotlib")
+
+
+def run_experiment(name: str, context: Context) -> Outcome:
+    module = import_module(f"stereolive.experiments.{name}")
+    # Threaded sums round differently from one core count to the next, and ICA amplifies that.
+    with style.house_style(), threadpool_limits(1):
+        return module.run(context)
+
+
+def write_results(
+    names: Sequence[str], out: Path, context: Context, on_outcome: Callable[[str, Outcome], None]
+) -> None:
+    """Run the named experiments into the new folder `out`, telling `on_outcome` of each."""
+    with results_folder(out) as save:
+        chapters = []
+        for name in names:
+            outcome, drawings = run_experiment(name, context), {}
+            with style.house_style():
+                for plate in outcome.plates:
+                    stem = f"{name}-{plate.name}"
+                    drawings[stem] = style.encode(plate.figure, "svg")
+                    save(f"{stem}.svg", drawings[stem])
+                    save(f"{stem}.png", style.encode(plate.figure, "png"))
+            chapters.append(Chapter(name, outcome, drawings))
+            on_outcome(name, outcome)
+        versions = {"stereolive": __version__, "python": platform.python_version()}
+        versions |= {library: version(library) for library in LIBRARIES}
+        if timings_s := {c.name: c.outcome.timings_s for c in chapters if c.outcome.timings_s}:
+            save("timings.json", to_json({"unit": "s", "experiments": timings_s}))
+        save("report.html", render_report(chapters, context, versions))
+        results = {
+            "seed": context.seed,
+            "quick": context.quick,
+            "real_pairs": [pair.name for pair in context.real_pairs],
+            "software": versions,
+            "experiments": {chapter.name: _record(chapter, context) for chapter in chapters},
+        }
+        save("results.json", to_json(results))
+
+
+def _record(chapter: Chapter, context: Context) -> dict[str, Any]:
+    outcome = chapter.outcome
+    return {
+        "title": outcome.title,
+        "source": outcome.source,
+        "claims": [asdict(claim) | {"caveat": caveat(claim, context)} for claim in outcome.claims],
+        "assumptions": outcome.assumptions,
+        "figures": [f"{stem}.{kind}" for stem in chapter.drawings for kind in ("png", "svg")],
+        "values": outcome.values,
+    }
