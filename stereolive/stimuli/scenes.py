@@ -1,0 +1,234 @@
+"""The built-in scenes: ten seconds each, ending where they began."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
+
+import cv2
+import numpy as np
+
+from stereolive.errors import SourceError
+from stereolive.frames import MAX_FRAME_PIXELS, Floats, Image
+from stereolive.stimuli import pictures, toys
+from stereolive.stimuli.paint import WHITE, Sheet, star
+from stereolive.stimuli.patterns import dots
+from stereolive.stimuli.room import room
+from stereolive.stimuli.stage import Cameras, Panel, Placed, Solid, ahead
+
+
+class Scene(ABC):
+    """A rectified stereo film that is drawn on demand. Any time is valid: it loops."""
+
+    duration_s = 10.0
+    rate_fps = 30.0
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.size = size
+        self._cameras = Cameras.framing(size)
+        self.focal_px = self._cameras.focal_px
+        self.baseline_mm = 1000 * self._cameras.baseline_m
+
+    @abstractmethod
+    def render(self, time_s: float) -> tuple[Image, Image]:
+        """New left and right views, uint8 BGR."""
+
+    @abstractmethod
+    def truth_px(self, time_s: float) -> Floats:
+        """``x_left - x_right`` of what each left pixel shows, float32; NaN if the eyes share no scene."""
+
+    def _phase(self, time_s: float) -> float:
+        return math.tau * (time_s % self.duration_s) / self.duration_s
+
+
+def _approach(far_m: float, near_m: float, phase: float) -> float:
+    """Depth on a trip from far to near and back, along which disparity changes smoothly."""
+    share = (1 - math.cos(phase)) / 2
+    return 1 / ((1 - share) / far_m + share / near_m)
+
+
+class _InRoom(Scene):
+    """One thing moves in front of the playroom's furniture, with its shadow below it."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        super().__init__(size)
+        self._room = room(self._cameras)
+        self._backdrop = self._room.views
+        self._blot = Sheet((1, 1), 32)
+        spread = cv2.getGaussianKernel(32, 5.5)
+        self._blot.pixels[..., 3] = 110 * (spread @ spread.T) / spread.max() ** 2
+
+    @abstractmethod
+    def _mover(self, phase: float) -> Placed | Panel: ...
+
+    def render(self, time_s: float) -> tuple[Image, Image]:
+        views, mover = [view.copy() for view in self._backdrop], self._mover(self._phase(time_s))
+        if isinstance(mover, Placed) and mover.centre[2] > 1.3:
+            x, _, z = mover.centre
+            Panel(self._blot, (x - 0.3, 0, z + 0.4), (0.7, 0, 0), (0, 0, -0.7)).draw(views, self._cameras)
+        mover.draw(views, self._cameras)
+        return views[0], views[1]
+
+    def truth_px(self, time_s: float) -> Floats:
+        truth_px = self._room.truth_px.copy()
+        self._mover(self._phase(time_s)).mark(truth_px, self._cameras)
+        return truth_px
+
+
+class _Balloon(_InRoom):
+    """A balloon drifts up to the cameras, far past the limit of fusion, and away."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        super().__init__(size)
+        self._balloon = Solid(toys.balloon(), self._cameras.baseline_m, 1.4)
+
+    def _mover(self, phase: float) -> Placed:
+        centre = ahead(
+            0.09 + 0.13 * math.sin(phase), 0.01 + 0.025 * math.sin(2 * phase), _approach(2.5, 0.95, phase)
+        )
+        return self._balloon.at(centre, 3 * math.sin(3 * phase))
+
+
+class _Reach(_InRoom):
+    """A hand reaches out and waves; then something covers the right camera."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        super().__init__(size)
+        self._glove = Solid(toys.glove(), self._cameras.baseline_m, 1.2, gloss=0)
+
+    def _mover(self, phase: float) -> Placed:
+        depth_m = _approach(1.5, 0.68, phase + 0.9)
+        return self._glove.at(
+            ahead(0.04 + 0.05 * math.sin(2 * phase), -0.02, depth_m), 9 * math.sin(5 * phase)
+        )
+
+    def render(self, time_s: float) -> tuple[Image, Image]:
+        left, right = super().render(time_s)
+        cover = float(np.interp(time_s % self.duration_s, (6.2, 6.8, 8.8, 9.4), (0, 1, 1, 0)))
+        if cover:
+            # So close to the lens, its edge is a wide blur.
+            height = self.size[1]
+            light = np.clip((np.arange(height) / height - 1.3 * cover + 0.3) / 0.3, 0, 1)
+            column = np.repeat(255 * light[:, None, None], 3, axis=2).astype(np.uint8)
+            right = cv2.multiply(
+                right, cv2.resize(column, self.size, interpolation=cv2.INTER_NEAREST), scale=1 / 255
+            )
+        return left, right
+
+
+class _Fish(_InRoom):
+    """A toy fish comes nearer slowly enough for fusion to hold on, and swims `sway_m` to each side."""
+
+    def __init__(self, size: tuple[int, int], *, near_m: float, sway_m: float) -> None:
+        super().__init__(size)
+        self._near_m, self._sway_m = near_m, sway_m
+        self._fish = Solid(toys.fish(), self._cameras.baseline_m, 3.0)
+
+    def _mover(self, phase: float) -> Placed:
+        depth_m = _approach(2.7, self._near_m, phase)
+        return self._fish.at(
+            ahead(0.04 + self._sway_m * math.sin(phase), 0.015 * math.sin(3 * phase), depth_m)
+        )
+
+
+class _DottedCard(_InRoom):
+    """A card of dots sweeps through depth at the middle of the view."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        super().__init__(size)
+        self._card = Sheet((0.6, 0.48), 500, WHITE)
+        field = dots((280, 220), 5, np.random.default_rng(6))
+        self._card.paste(cv2.cvtColor(field, cv2.COLOR_GRAY2BGRA), 0.02, 0.02, 0.56)
+
+    def _mover(self, phase: float) -> Panel:
+        # The drift slides fresh dots under a cell, as a hand would.
+        x, up = -0.27 + 0.04 * math.sin(3 * phase), 0.24 + 0.03 * math.cos(4 * phase)
+        depth_m = _approach(2.6, 0.85, phase)
+        corner = ahead(x, up, depth_m)
+        return Panel(self._card, corner, (0.6, 0, 0), ahead(x, up - 0.48, depth_m) - corner)
+
+
+class _TwoCards(Scene):
+    """Each camera is shown its own picture, held by a not quite steady hand."""
+
+    def __init__(self, size: tuple[int, int], *, cards: tuple[Callable[[int], Sheet], ...]) -> None:
+        super().__init__(size)
+        self._sway_px = max(1, size[0] // 80)
+        padded = (size[0] + 2 * self._sway_px, size[1] + 2 * self._sway_px)
+        self._cards = [pictures.filling(card, padded) for card in cards]
+
+    def render(self, time_s: float) -> tuple[Image, Image]:
+        phase, views = self._phase(time_s), []
+        for eye, card in enumerate(self._cards):
+            x, y = (
+                round(self._sway_px * (1 + math.sin(turn))) for turn in (phase + 2 * eye, 2 * phase + eye)
+            )
+            views.append(card[y : y + self.size[1], x : x + self.size[0]].copy())
+        return views[0], views[1]
+
+    def truth_px(self, time_s: float) -> Floats:
+        return np.full(self.size[::-1], np.nan, np.float32)
+
+
+class _HiddenStar(Scene):
+    """A dotted star before a dotted wall. It moves by whole dots, so no single view has its outline."""
+
+    _WALL_DOTS, _STAR_DOTS = 5, 11
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        super().__init__(size)
+        self._dot_px = max(1, round(size[0] / 213))
+        self._grid = columns, rows = (-(-size[0] // self._dot_px), -(-size[1] // self._dot_px))
+        rng = np.random.default_rng(8)
+        self._wall, self._skin = dots((columns + self._WALL_DOTS, rows), 1, rng), dots(self._grid, 1, rng)
+        shape = Sheet(self._grid, 1)
+        shape.fill(star((columns / 2, rows / 2), 0.38 * min(self._grid), waist=0.52), WHITE)
+        self._star = shape.pixels[..., 3] > 127
+
+    def _offset(self, time_s: float) -> tuple[int, int]:
+        """In dots, down and across. It rests at each of three places, since motion gives it away."""
+        step = 3 * self._phase(time_s) / math.tau
+        angle = (
+            math.tau / 3 * (math.floor(step) + (1 - math.cos(math.pi * max(0, 2.5 * (step % 1) - 1.5))) / 2)
+        )
+        return round(0.07 * self._grid[1] * math.cos(angle)), round(0.16 * self._grid[0] * math.sin(angle))
+
+    def _enlarged(self, cells: Image) -> Image:
+        large = cv2.resize(cells, None, fx=self._dot_px, fy=self._dot_px, interpolation=cv2.INTER_NEAREST)
+        return large[: self.size[1], : self.size[0]]
+
+    def render(self, time_s: float) -> tuple[Image, Image]:
+        (down, across), views = self._offset(time_s), []
+        for eye in range(2):
+            star_mask, skin = (
+                np.roll(a, (down, across - eye * self._STAR_DOTS), (0, 1)) for a in (self._star, self._skin)
+            )
+            cells = np.where(star_mask, skin, self._wall[:, eye * self._WALL_DOTS :][:, : self._grid[0]])
+            views.append(cv2.cvtColor(self._enlarged(cells), cv2.COLOR_GRAY2BGR))
+        return views[0], views[1]
+
+    def truth_px(self, time_s: float) -> Floats:
+        cells = np.where(np.roll(self._star, self._offset(time_s), (0, 1)), self._STAR_DOTS, self._WALL_DOTS)
+        return self._enlarged(cells.astype(np.float32)) * self._dot_px
+
+
+SCENES: dict[str, Callable[[tuple[int, int]], Scene]] = {
+    "room": _Balloon,
+    "depth": _Reach,
+    "double-vision": partial(_Fish, near_m=1.3, sway_m=0.03),
+    "unmix": partial(_TwoCards, cards=(pictures.face, pictures.house)),
+    "rivalry": partial(_TwoCards, cards=(pictures.sea, pictures.flight)),
+    "camouflage": _HiddenStar,
+    "neuron": _DottedCard,
+    "channels": partial(_Fish, near_m=1.1, sway_m=0.25),
+}
+
+
+def scene(name: str = "room", size: tuple[int, int] = (640, 480)) -> Scene:
+    """The built-in scene called `name`, at `size` (width, height)."""
+    if name.lower() not in SCENES:
+        raise SourceError(f"There is no built-in scene called {name!r}. Use one of {', '.join(SCENES)}.")
+    width, height = size
+    if min(size) < 1 or width * height > MAX_FRAME_PIXELS:
+        raise SourceError(f"A scene cannot be {width}x{height}. Use 1 to {MAX_FRAME_PIXELS:,} pixels.")
+    return SCENES[name.lower()]((width, height))
