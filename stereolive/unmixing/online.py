@@ -1,0 +1,134 @@
+"""Blind unmixing of a video, by either method."""
+
+import copy
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from stereolive.frames import Floats
+from stereolive.settings.unmixing import UnmixingSettings
+from stereolive.unmixing.edges import EdgeFactoriser, Histograms
+from stereolive.unmixing.lehky import LehkyUpdates
+from stereolive.unmixing.linear import Plane, at_most, gram, source_plane, unmix
+
+# The weights are estimated on at most this many pixels; the outputs keep the size of the mixtures.
+EDGE_PIXELS = 320 * 320
+LEHKY_PIXELS = 200 * 200
+# Making up for a longer gap between frames would only lengthen the next one.
+MAX_ITERATION_GAP_S = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Unmixed:
+    """Two pictures and their weights. Which eye each came from cannot be known.
+
+    Attributes
+    ----------
+    sources : float32, shape (2, height, width)
+        Non-negative. The first is the one that the first mixture favoured at the start.
+    mixing : shape (2, n)
+        Non-negative, each row with mean 0.5.
+    separable
+        False while the mixtures hold only one picture. The last weights are then kept.
+    histograms
+        The edge method's votes, if it made these weights.
+    iterations
+        Lehky's updates since their random start; 0 for the edge method.
+    """
+
+    sources: Floats
+    mixing: np.ndarray
+    separable: bool
+    histograms: Histograms | None
+    iterations: int
+
+
+class OnlineNMF:
+    """Recovers two pictures from their mixtures, and is told nothing else.
+
+    Parameters
+    ----------
+    method
+        "edges" for the edge-constrained factorisation, "lehky" for warm-started multiplicative updates.
+    iterations_per_s
+        The pace of Lehky's updates. Like `method`, it may be changed between frames.
+    rng
+        Draws their start, which is the same again after `reset`.
+    """
+
+    def __init__(
+        self,
+        method: Literal["edges", "lehky"] = UnmixingSettings.method,
+        *,
+        iterations_per_s: float = UnmixingSettings.iterations_per_s,
+        rng: np.random.Generator | None = None,
+    ) -> None:
+        self.method = UnmixingSettings(method=method).method
+        self.iterations_per_s = iterations_per_s
+        self._rng = rng or np.random.default_rng(0)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget everything learned."""
+        self._mixing = np.empty((2, 0))
+        self._plane: Plane | None = None
+        self._histograms: Histograms | None = None
+        self._edges = EdgeFactoriser()
+        self._lehky: LehkyUpdates | None = None
+        self._iterations_due = 0.0
+
+    def update(self, mixtures: Floats, dt_s: float) -> Unmixed:
+        """Unmix the next frame, `dt_s` after the last.
+
+        Parameters
+        ----------
+        mixtures : shape (n, height, width)
+            Two or more, with white near 1. A pixel that is not finite in all of them counts as black.
+        """
+        mixtures = np.ascontiguousarray(mixtures, np.float32)
+        if mixtures.ndim != 3 or len(mixtures) < 2 or not mixtures.size:
+            raise ValueError(f"mixtures is {mixtures.shape}. Give two or more images, as (n, height, width).")
+        small = at_most(mixtures, EDGE_PIXELS)
+        products = gram(small)
+        if not np.isfinite(products).all():
+            return self.update(np.where((abs(mixtures) < 1e30).all(axis=0), mixtures, 0), dt_s)
+        if len(mixtures) != self._mixing.shape[1]:
+            self.reset()
+            self._mixing = np.full((2, len(mixtures)), 0.5)
+        plane = source_plane(products, small[0].size, self._plane)
+        dt_s = dt_s if dt_s > 0 else 0.0
+        follow = self._follow_lehky if self.method == "lehky" else self._follow_edges
+        mixing = follow(small, plane, dt_s)
+        if mixing is not None:
+            self._plane = plane
+            self._mixing = 0.5 * mixing / np.maximum(mixing.mean(axis=1, keepdims=True), 1e-12)
+        return Unmixed(
+            unmix(mixtures, self._mixing),
+            self._mixing,
+            mixing is not None,
+            self._histograms if self.method == "edges" else None,
+            self._lehky.iterations if self._lehky and self.method == "lehky" else 0,
+        )
+
+    def _follow_edges(self, mixtures: Floats, plane: Plane | None, dt_s: float) -> np.ndarray | None:
+        found = self._edges.update(mixtures, plane, dt_s) if plane else None
+        if found is None:
+            return None
+        mixing, self._histograms = found
+        return mixing
+
+    def _follow_lehky(self, mixtures: Floats, plane: Plane | None, dt_s: float) -> np.ndarray | None:
+        if plane is None:
+            return None
+        mixtures = at_most(mixtures, LEHKY_PIXELS)
+        self._lehky = self._lehky or LehkyUpdates(mixtures.shape, copy.deepcopy(self._rng))
+        self._iterations_due += self.iterations_per_s * min(dt_s, MAX_ITERATION_GAP_S)
+        count = math.floor(self._iterations_due + 1e-9)
+        if count > 0:
+            self._iterations_due -= count
+            self._lehky.iterate(mixtures, count)
+        # The updates give their two factors no order, so the plane does.
+        shared, differing = plane.axes @ self._lehky.mixing.T
+        return self._lehky.mixing[np.argsort(-np.arctan2(differing, shared))].astype(np.float64)
