@@ -21,5 +21,5 @@ class UnmixingSettings(Group):
         0.01, "Mixture noise", "Noise added to each mixture, where white is 1.", unit="SD", limits=(0, 0.1)
     )
     iterations_per_s: float = setting(
-        120.0, "Iteration rate", "Pace of Lehky's updates.", unit="/s", limits=(1, 2000), log=True
+        120.0, "Iteration rate", "Pace of Lehky's updates.", unit="/s", limits=(1, 1000), log=True
     )

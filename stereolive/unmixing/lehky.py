@@ -12,7 +12,7 @@ FLOOR = 1e-6
 
 
 class LehkyUpdates:
-    """Two factors from a random start. Each call to `iterate` carries on from the last.
+    """Two factors from a random start. Each call to `iterate` carries on, and changes them in place.
 
     Attributes
     ----------
@@ -33,12 +33,11 @@ class LehkyUpdates:
         mixtures = np.ascontiguousarray(mixtures, np.float32)
         if mixtures.ndim != 3 or len(mixtures) != self.mixing.shape[1]:
             raise ValueError(f"Expected {self.mixing.shape[1]} mixtures, not an array of {mixtures.shape}.")
+        if count < 1:
+            return
         height, width = mixtures.shape[1:]
-        if self.images.shape[1:] == (height, width):
-            self.images = self.images.copy()
-        else:
+        if self.images.shape[1:] != (height, width):
             self.images = np.stack([cv2.resize(image, (width, height)) for image in self.images])
-        self.mixing = self.mixing.copy()
         _iterate(mixtures, self.images, self.mixing, count)
         # The product leaves the factors' scales free, and over hours they would drift apart.
         scales = 2 * self.mixing.mean(axis=1, keepdims=True)

@@ -14,8 +14,7 @@ from stereolive.unmixing.lehky import LehkyUpdates
 from stereolive.unmixing.linear import Plane, at_most, gram, source_plane, unmix
 
 # The weights are estimated on at most this many pixels; the outputs keep the size of the mixtures.
-EDGE_PIXELS = 320 * 320
-LEHKY_PIXELS = 200 * 200
+ESTIMATE_PIXELS = 320 * 320
 # Making up for a longer gap between frames would only lengthen the next one.
 MAX_ITERATION_GAP_S = 1.0
 
@@ -34,6 +33,9 @@ class Unmixed:
         False while the mixtures hold only one picture. The last weights are then kept.
     histograms
         The edge method's votes, if it made these weights.
+    factors : float32, shape (2, at most height, at most width)
+        Lehky's matrix M as two pictures in 0..1, which clear from speckle as his updates run. None for
+        the edge method.
     iterations
         Lehky's updates since their random start; 0 for the edge method.
     """
@@ -42,6 +44,7 @@ class Unmixed:
     mixing: np.ndarray
     separable: bool
     histograms: Histograms | None
+    factors: Floats | None
     iterations: int
 
 
@@ -74,9 +77,8 @@ class OnlineNMF:
         """Forget everything learned."""
         self._mixing = np.empty((2, 0))
         self._plane: Plane | None = None
-        self._histograms: Histograms | None = None
         self._edges = EdgeFactoriser()
-        self._lehky: LehkyUpdates | None = None
+        self._lehky: dict[bool, LehkyUpdates] = {}  # by whether the mixtures are separable
         self._iterations_due = 0.0
 
     def update(self, mixtures: Floats, dt_s: float) -> Unmixed:
@@ -90,7 +92,7 @@ class OnlineNMF:
         mixtures = np.ascontiguousarray(mixtures, np.float32)
         if mixtures.ndim != 3 or len(mixtures) < 2 or not mixtures.size:
             raise ValueError(f"mixtures is {mixtures.shape}. Give two or more images, as (n, height, width).")
-        small = at_most(mixtures, EDGE_PIXELS)
+        small = at_most(mixtures, ESTIMATE_PIXELS)
         products = gram(small)
         if not np.isfinite(products).all():
             return self.update(np.where((abs(mixtures) < 1e30).all(axis=0), mixtures, 0), dt_s)
@@ -99,36 +101,33 @@ class OnlineNMF:
             self._mixing = np.full((2, len(mixtures)), 0.5)
         plane = source_plane(products, small[0].size, self._plane)
         dt_s = dt_s if dt_s > 0 else 0.0
-        follow = self._follow_lehky if self.method == "lehky" else self._follow_edges
-        mixing = follow(small, plane, dt_s)
+        mixing, histograms, factors, iterations = None, None, None, 0
+        if self.method == "lehky":
+            updates = self._follow_lehky(small, plane, dt_s)
+            factors, iterations = updates.images, updates.iterations
+            if plane:
+                # The updates give their two factors no order, so the plane does.
+                shared, differing = plane.axes @ updates.mixing.T
+                order = np.argsort(-np.arctan2(differing, shared))
+                mixing, factors = updates.mixing[order].astype(np.float64), factors[order]
+            factors = np.minimum(factors, 1)
+        elif plane and (found := self._edges.update(small, plane, dt_s)):
+            mixing, histograms = found
         if mixing is not None:
             self._plane = plane
             self._mixing = 0.5 * mixing / np.maximum(mixing.mean(axis=1, keepdims=True), 1e-12)
-        return Unmixed(
-            unmix(mixtures, self._mixing),
-            self._mixing,
-            mixing is not None,
-            self._histograms if self.method == "edges" else None,
-            self._lehky.iterations if self._lehky and self.method == "lehky" else 0,
-        )
+        sources = unmix(mixtures, self._mixing)
+        return Unmixed(sources, self._mixing, mixing is not None, histograms, factors, iterations)
 
-    def _follow_edges(self, mixtures: Floats, plane: Plane | None, dt_s: float) -> np.ndarray | None:
-        found = self._edges.update(mixtures, plane, dt_s) if plane else None
-        if found is None:
-            return None
-        mixing, self._histograms = found
-        return mixing
-
-    def _follow_lehky(self, mixtures: Floats, plane: Plane | None, dt_s: float) -> np.ndarray | None:
-        if plane is None:
-            return None
-        mixtures = at_most(mixtures, LEHKY_PIXELS)
-        self._lehky = self._lehky or LehkyUpdates(mixtures.shape, copy.deepcopy(self._rng))
+    def _follow_lehky(self, mixtures: Floats, plane: Plane | None, dt_s: float) -> LehkyUpdates:
+        # Mixtures of one picture get updates of their own: they can be seen to fail, and spoil nothing.
+        separable = plane is not None
+        if separable:
+            self._lehky.pop(False, None)
+        if separable not in self._lehky:
+            self._lehky[separable] = LehkyUpdates(mixtures.shape, copy.deepcopy(self._rng))
         self._iterations_due += self.iterations_per_s * min(dt_s, MAX_ITERATION_GAP_S)
         count = math.floor(self._iterations_due + 1e-9)
-        if count > 0:
-            self._iterations_due -= count
-            self._lehky.iterate(mixtures, count)
-        # The updates give their two factors no order, so the plane does.
-        shared, differing = plane.axes @ self._lehky.mixing.T
-        return self._lehky.mixing[np.argsort(-np.arctan2(differing, shared))].astype(np.float64)
+        self._iterations_due -= count
+        self._lehky[separable].iterate(mixtures, count)
+        return self._lehky[separable]
