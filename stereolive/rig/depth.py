@@ -1,0 +1,40 @@
+"""From disparity to metres."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stereolive.frames import Floats
+
+
+@dataclass(frozen=True)
+class DepthGeometry:
+    """The rectified left camera at the working size.
+
+    Attributes
+    ----------
+    centre_px
+        The principal point, (x, y).
+    offset_px
+        Added to a disparity, so that zero is infinitely far.
+    """
+
+    focal_px: float
+    baseline_mm: float
+    centre_px: tuple[float, float]
+    offset_px: float = 0.0
+
+    def depth_m(self, disparity_px: Floats | float) -> Floats:
+        """Distance along the line of sight, float32: infinite at or beyond the horizon, NaN for NaN."""
+        parallax_px = np.maximum(np.asarray(disparity_px, np.float32) + self.offset_px, 0)
+        with np.errstate(divide="ignore", over="ignore"):
+            return np.float32(self.focal_px * self.baseline_mm / 1000) / np.abs(parallax_px)
+
+    def points_m(self, disparity_px: Floats) -> Floats:
+        """Float32 (height, width, 3): x right, y down, z ahead. Not finite where the depth is not."""
+        depth_m = self.depth_m(disparity_px)
+        rows, columns = (np.arange(length, dtype=np.float32) for length in depth_m.shape)
+        across = (columns - self.centre_px[0]) / self.focal_px
+        down = (rows[:, None] - self.centre_px[1]) / self.focal_px
+        with np.errstate(invalid="ignore"):
+            return np.stack([across * depth_m, down * depth_m, depth_m], axis=-1, dtype=np.float32)

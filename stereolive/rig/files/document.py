@@ -1,0 +1,211 @@
+"""Any calibration file as nested dictionaries of text or arrays, and the numbers in them.
+
+Keys are reduced to lower-case letters and digits, so that `camera_matrix_L` is `cameramatrixl`.
+"""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any, TypeAlias
+from xml.etree import ElementTree
+
+import numpy as np
+import yaml
+
+from stereolive.errors import CalibrationError
+from stereolive.frames import Floats
+from stereolive.rig.camera import checked_array
+
+Document: TypeAlias = dict[str, Any]
+
+MAX_TEXT_BYTES = 4_000_000
+MAX_ARRAY_BYTES = 10_000  # larger members of an npz are maps or corner lists, and are never unpacked
+MAX_DEPTH = 16
+MAX_KEYS = 10_000
+MAX_NUMBERS = 64
+
+# Gives every scalar as text and builds no objects, whatever the tags say.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_OST_FIELDS = {"width", "height", "cameramatrix", "distortion", "rectification", "projection"}
+
+
+def plain(key: object) -> str:
+    return re.sub(r"[^a-z0-9]", "", str(key).lower())
+
+
+def read_documents(path: Path) -> list[Document]:
+    """What the file holds, told from its contents. A few formats hold a document for each camera."""
+    if not path.is_file():
+        raise CalibrationError("it is not a file" if path.exists() else "there is no such file")
+    with path.open("rb") as file:
+        content = file.read(MAX_TEXT_BYTES + 1)
+    if content.startswith(b"PK"):
+        return [_read_npz(path)]
+    if len(content) > MAX_TEXT_BYTES:
+        raise CalibrationError(f"it is over {MAX_TEXT_BYTES // 10**6} MB, too large for a calibration")
+    try:
+        lines = content.decode("utf-8-sig").expandtabs(4).splitlines()
+    except UnicodeDecodeError:
+        raise CalibrationError("it is neither UTF-8 text nor an npz archive") from None
+    text = "\n".join(line.rstrip() for line in lines if line.strip())
+    if not text:
+        raise CalibrationError("it is empty")
+    if text.lstrip().startswith("<"):
+        return [_read_xml(text.lstrip())]
+    if re.search(r"(?im)^ *camera matrix$", text):
+        return _read_ost(text)
+    if re.search(r"(?im)^ *(\[left_cam_\w+\]|cam[01] *=|(p_rect_0\d|p[0-3]) *: *[-+\d])", text):
+        return [_read_assignments(text)]
+    if re.fullmatch(r"[-+.,\deE\s]+", text):
+        return [{f"p{index}": row for index, row in enumerate(text.splitlines()[:4])}]
+    return _read_yaml(text)
+
+
+def numbers(document: Document, key: str, shape: tuple[int, ...] = (-1,), what: str = "") -> Floats:
+    """The finite numbers under `key`, however the format wraps them. Messages call them `what`."""
+    what = what or key
+    if plain(key) not in document:
+        raise CalibrationError(f"{what} is missing")
+    found = []
+    for count, word in enumerate(_words(document[plain(key)])):
+        if count >= MAX_NUMBERS:
+            raise CalibrationError(f"{what} holds too many numbers")
+        try:
+            found.append(float(re.sub(r"(?i)\.(?=nan|inf)", "", word)))
+        except ValueError:
+            raise CalibrationError(f"{what} holds {word[:20]!r}, which is not a number") from None
+    return checked_array(found, what, shape)
+
+
+def number(document: Document, key: str, default: float | None = None) -> float:
+    if default is not None and plain(key) not in document:
+        return default
+    return float(numbers(document, key, (1,))[0])
+
+
+def words(document: Document, key: str) -> str:
+    """The text under `key`, or nothing."""
+    value = document.get(plain(key))
+    return str(value).strip('" ')[:200] if isinstance(value, str | np.ndarray) else ""
+
+
+def _words(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from _words(value.get("data", list(value.values())))
+    elif isinstance(value, list | np.ndarray):
+        for part in value.ravel().tolist() if isinstance(value, np.ndarray) else value:
+            yield from _words(part)
+    else:
+        yield from (word[0] for word in re.finditer(r"[^\s,;\[\]()]+", str(value)))
+
+
+def _read_npz(path: Path) -> Document:
+    document: Document = {}
+    try:
+        with zipfile.ZipFile(path) as archive:
+            for member in archive.infolist()[:MAX_KEYS]:
+                if member.filename.endswith(".npy") and member.file_size <= MAX_ARRAY_BYTES:
+                    with archive.open(member) as file:
+                        document[plain(member.filename[:-4])] = _read_array(file)
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, SyntaxError, TokenError):
+        raise CalibrationError("it is a damaged npz archive") from None
+    if document and all(isinstance(value, str) for value in document.values()):
+        raise CalibrationError("it holds only pickled objects, which are never loaded: they can run code")
+    return document
+
+
+def _read_array(file: Any) -> Any:
+    npy = np.lib.format
+    read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+    shape, fortran_order, dtype = read_header(file)
+    if dtype.hasobject:
+        return "pickled-object"
+    # Sized by the bytes present, so that a false header cannot claim gigabytes.
+    return np.frombuffer(file.read(), dtype).reshape(shape, order="F" if fortran_order else "C")
+
+
+def _read_xml(text: str) -> Document:
+    def convert(element: ElementTree.Element, depth: int) -> Any:
+        _check_depth(depth)
+        if not len(element):
+            return (element.text or "").strip()
+        if element[0].tag == "_":
+            return [convert(child, depth + 1) for child in element]
+        return {plain(child.tag): convert(child, depth + 1) for child in element}
+
+    if "<!DOCTYPE" in text:
+        raise CalibrationError("it is XML with a DOCTYPE, which OpenCV never writes")
+    try:
+        document = convert(ElementTree.fromstring(text), 0)
+    except ElementTree.ParseError as error:
+        raise CalibrationError(f"its XML is broken ({error})") from None
+    return document if isinstance(document, dict) else {}
+
+
+def _read_yaml(text: str) -> list[Document]:
+    # OpenCV's directive is not YAML, and it accepts a key with no space after the colon.
+    text = re.sub(r"(?im)^ *%YAML.*", "", text)
+    text = re.sub(r"(?m)^( *[A-Za-z_][\w.]*):(?=[^\s])", r"\1: ", text)
+    budget = MAX_TEXT_BYTES // 2
+
+    def convert(value: Any, depth: int) -> Any:
+        nonlocal budget
+        _check_depth(depth)
+        budget -= 1
+        if budget < 0:
+            raise CalibrationError("its aliases expand to too much data")
+        if isinstance(value, dict):
+            return {plain(key): convert(part, depth + 1) for key, part in value.items()}
+        return [convert(part, depth + 1) for part in value] if isinstance(value, list) else value
+
+    try:
+        depth = 0
+        # The C loader recurses without a limit, so look at the nesting first.
+        for event in yaml.parse(text, _LOADER):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            _check_depth(depth)
+        return [convert(part, 0) for part in yaml.load_all(text, _LOADER) if isinstance(part, dict)]
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        near = "".join(text.splitlines()[mark.line : mark.line + 1]).strip()[:40] if mark else ""
+        raise CalibrationError(
+            f"its YAML is broken near {near!r}" if near else "its YAML is broken"
+        ) from None
+
+
+def _read_assignments(text: str) -> Document:
+    """Lines of `key = value` or `key: value`, under optional [sections]."""
+    document: Document = {}
+    section = document
+    for line in text.splitlines():
+        line = line.partition("#")[0].strip()
+        if line.startswith("["):
+            section = document[plain(line)] = {}
+        elif len(parts := re.split("[=:]", line, maxsplit=1)) == 2:
+            section[plain(parts[0])] = parts[1]
+    return document
+
+
+def _read_ost(text: str) -> list[Document]:
+    """ROS's ost.txt: each value under its heading, one camera after the other."""
+    documents: list[Document] = []
+    values: list[str] = []
+    for line in text.splitlines():
+        heading = plain(line)
+        if heading == "image":
+            documents.append({})
+        if heading in _OST_FIELDS and documents:
+            values = documents[-1][heading] = []
+        elif not line.lstrip().startswith(("#", "[")):
+            values.append(line)
+        elif line.lstrip().startswith("["):
+            values = []
+    return documents
+
+
+def _check_depth(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise CalibrationError(f"it is nested more than {MAX_DEPTH} levels deep")

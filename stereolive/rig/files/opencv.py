@@ -1,0 +1,210 @@
+"""OpenCV's matrices under the names that people give them, in YAML, XML, JSON or npz. Ours is one."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import cv2
+import numpy as np
+
+from stereolive.errors import CalibrationError
+from stereolive.frames import Floats
+from stereolive.rig.calibration import MM_PER_UNIT, Calibration
+from stereolive.rig.camera import Camera, LensModel, Size
+from stereolive.rig.files.document import MAX_KEYS, Document, number, numbers, words
+from stereolive.rig.files.parts import ONE_CAMERA, lens_model, pose_from_rectification
+from stereolive.rig.rectification import rotation_matrix
+
+FORMAT_VERSION = 1
+MAX_ALTERNATIVES = 16
+
+# Spellings of what each camera has. A side goes before or after: K1, mtxL, left_camera_matrix.
+_OF_A_CAMERA = {
+    "K": r"k|m|cm|mtx|matrix|cam(era)?(matrix|mat|mtx)|cammats|intrinsics?(matrix)?",
+    "D": r"d|dc|kc|dist(ortion)?(coeffs?|coefs?|coefficients?|vector|matrix)?",
+    "R": r"r|rect(ification)?(matrix|trans)?",
+    "P": r"p|proj(ection)?(matrix|mat|mats)?",
+    "size": r"(image|img|frame)?size|resolution",
+    "width": r"(image|img|frame)?width",
+    "height": r"(image|img|frame)?height",
+    "model": r"(distortion|lens|camera)?model",
+    "name": r"cameraname",
+}
+_OF_THE_RIG = {
+    "rotation": r"(stereo|extrinsics?)?(r|rot|rotation|om|rvec)(matrix|mat|mtx|vector)?",
+    "translation": r"(stereo|extrinsics?)?(t|trans|trns|translation|tvec)(matrix|mat|vector|vec)?",
+}
+_SIDE = r"(?:cam|camera)?(?P<side>left|right|l|r|0|1|2)(?:cam|camera)?"
+_MEANINGS = {"K": "camera matrix", "D": "distortion", "R": "rectification", "P": "projection"}
+# Tangential terms come from a slightly tilted lens. Beyond this, four terms are a fisheye's.
+MAX_TANGENTIAL = 0.02
+
+
+def is_stereo(documents: list[Document]) -> bool:
+    """Whether R, T and both camera matrices are here, whatever other formats' keys are too."""
+    return {"k1", "k2", "rotation", "translation"} <= _gather(documents).keys()
+
+
+def read_opencv(documents: list[Document]) -> list[Calibration]:
+    ours = next((document for document in documents if "stereolivecalibration" in document), None)
+    if ours is not None:
+        return _read_ours(ours)
+    entries = _gather(documents)
+    rig = _read_rig(entries)
+    stated = any(key.startswith("model") for key in entries)
+    if stated or not rig.left.distortion.size == rig.right.distortion.size == 4:
+        return [rig]
+    return _either_lens(rig, entries)
+
+
+def _read_ours(document: Document) -> list[Calibration]:
+    version = number(document, "stereolive_calibration")
+    if version > FORMAT_VERSION:
+        raise CalibrationError(f"it has format version {version:g}, which needs a newer stereolive")
+    readings = []
+    others = document.get("alternatives")
+    for one in [document, *(others[:MAX_ALTERNATIVES] if isinstance(others, list) else [])]:
+        if not isinstance(one, dict):
+            raise CalibrationError("one of its alternatives is damaged")
+        unit: Any = words(one, "units")
+        if unit not in (*MM_PER_UNIT, "unknown"):
+            raise CalibrationError(f"its units are {unit!r}, not mm, m or unknown")
+        colour = bool(number(one, "colour")) if "colour" in one else None
+        rig = _read_rig(_gather([one]))
+        readings.append(replace(rig, unit=None if unit == "unknown" else unit, colour=colour))
+    return readings
+
+
+def _flatten(document: Document, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Every entry, with nested keys joined: `left: {K: ...}` gives `leftk`."""
+    for key, value in document.items():
+        yield prefix + key, value
+        if isinstance(value, dict) and "data" not in value:
+            yield from _flatten(value, prefix + key)
+
+
+def _gather(documents: list[Document]) -> Document:
+    """The recognised entries under standard names: k1, d2, size1, rotation and so on."""
+    sided: dict[tuple[str, str], Any] = {}
+    shared: Document = {}
+    lone_cameras = 0
+    for document in documents:
+        unsided: Document = {}
+        for count, (key, value) in enumerate(_flatten(document)):
+            if count > MAX_KEYS:
+                raise CalibrationError(f"it has more than {MAX_KEYS} entries")
+            name, side = _recognise(key)
+            if name in _OF_THE_RIG:
+                shared.setdefault(name, value)
+            elif name and side:
+                sided.setdefault((name, side), value)
+            elif name:
+                unsided.setdefault(name, value)
+        if "K" in unsided and not any(name == "K" and side in "012lr" for name, side in sided):
+            # A file for each camera: the left one is given first.
+            lone_cameras += 1
+            sided |= {(name, f"file{lone_cameras}"): value for name, value in unsided.items()}
+        else:
+            shared = unsided | shared
+    from_zero = ("K", "0") in sided
+    sides = {"l": 1, "r": 2, "file1": 1, "file2": 2} | ({"0": 1, "1": 2} if from_zero else {"1": 1, "2": 2})
+    entries = {name: value for name, value in shared.items() if name in _OF_THE_RIG}
+    entries |= {f"{name.lower()}{i}": shared[name] for name in _OF_A_CAMERA if name in shared for i in (1, 2)}
+    return entries | {
+        f"{name.lower()}{sides[at]}": value for (name, at), value in sided.items() if at in sides
+    }
+
+
+def _recognise(key: str) -> tuple[str, str]:
+    for name, spelling in (_OF_THE_RIG | _OF_A_CAMERA).items():
+        if re.fullmatch(spelling, key):
+            return name, ""
+    for name, spelling in _OF_A_CAMERA.items():
+        for pattern in (f"(?:{spelling}){_SIDE}", f"{_SIDE}(?:{spelling})"):
+            if found := re.fullmatch(pattern, key):
+                return name, found["side"][0]
+    return "", ""
+
+
+def _read_rig(entries: Document) -> Calibration:
+    def matrix(name: str, index: int, *shape: int) -> Floats:
+        side = "left" if index == 1 else "right"
+        return numbers(entries, f"{name}{index}", shape, f"the {side} {_MEANINGS[name]} ({name}{index})")
+
+    posed = {"rotation", "translation"} & entries.keys()
+    if not {"k1", "k2", "d1", "d2"} & entries.keys():
+        raise CalibrationError(
+            "the camera matrices (K1 and K2, or M1 and M2) are missing; they may be in a second file"
+            if posed
+            else "it holds no camera matrices in any known format"
+        )
+    if not posed and not {"k1", "k2"} <= entries.keys():
+        raise CalibrationError(ONE_CAMERA)
+    left, right = (
+        Camera(
+            matrix("K", index, 3, 3),
+            matrix("D", index, -1),
+            _size(entries, index),
+            lens_model(words(entries, f"model{index}") or "pinhole"),
+            words(entries, f"name{index}"),
+        )
+        for index in (1, 2)
+    )
+    if posed:
+        rotation = numbers(entries, "rotation", what="the rotation R")
+        translation = numbers(entries, "translation", what="the translation T")
+        return Calibration(
+            left, right, rotation_matrix(rotation) if rotation.size == 3 else rotation, translation
+        )
+    if not {"r1", "r2", "p1", "p2"} <= entries.keys():
+        raise CalibrationError(
+            "the rotation R and translation T between the cameras are missing, so it describes each "
+            "single camera but not the pair; they may be in another file"
+        )
+    turns, projections = ([matrix(name, i, 3, width) for i in (1, 2)] for name, width in (("R", 3), ("P", 4)))
+    return Calibration(left, right, *pose_from_rectification(turns, projections))
+
+
+def _size(entries: Document, index: int) -> Size | None:
+    if {f"width{index}", f"height{index}"} <= entries.keys():
+        return int(number(entries, f"width{index}")), int(number(entries, f"height{index}"))
+    if f"size{index}" not in entries:
+        return None
+    size = numbers(entries, f"size{index}", what="the image size")
+    if size.size not in (2, 3):
+        raise CalibrationError("the image size is not a width and a height")
+    # Some scripts store an array's shape, height first. The principal point tells which.
+    centre = numbers(entries, f"k{index}", (3, 3))[:2, 2]
+    width, height = min(size[:2], size[1::-1], key=lambda order: np.abs(order - 2 * centre).sum())
+    return width, height
+
+
+def _either_lens(pinhole: Calibration, entries: Document) -> list[Calibration]:
+    """Both readings of four distortion terms, the likelier first. The scene has the last word."""
+    lens: LensModel = "fisheye"
+    fisheye = replace(
+        pinhole, left=replace(pinhole.left, model=lens), right=replace(pinhole.right, model=lens)
+    )
+    tangential = np.abs([pinhole.left.distortion[2:], pinhole.right.distortion[2:]]).max()
+    if tangential > MAX_TANGENTIAL:
+        return [fisheye]
+    likely_pinhole = _stored_as_pinhole(pinhole, entries)
+    if likely_pinhole is None:
+        likely_pinhole = tangential < MAX_TANGENTIAL / 4
+    return [pinhole, fisheye] if likely_pinhole else [fisheye, pinhole]
+
+
+def _stored_as_pinhole(rig: Calibration, entries: Document) -> bool | None:
+    """Which of OpenCV's two rectifications gave the stored principal point; None if neither did."""
+    if rig.left.size is None:
+        return None
+    lenses = rig.left.matrix, rig.left.distortion, rig.right.matrix, rig.right.distortion
+    arguments: Any = *lenses, rig.left.size, rig.rotation, rig.translation.reshape(3, 1)
+    try:
+        stored_px = numbers(entries, "p1", (3, 4))[:2, 2]
+        made = cv2.stereoRectify(*arguments), cv2.fisheye.stereoRectify(*arguments, cv2.CALIB_ZERO_DISPARITY)
+    except (CalibrationError, cv2.error):
+        return None
+    as_pinhole_px, as_fisheye_px = (np.abs(one[2][:2, 2] - stored_px).max() for one in made)
+    return bool(as_pinhole_px < as_fisheye_px) if min(as_pinhole_px, as_fisheye_px) < 1 else None

@@ -1,0 +1,101 @@
+"""KITTI, Middlebury and ZED: text files of keys and numbers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from stereolive.errors import CalibrationError
+from stereolive.frames import Floats
+from stereolive.rig.calibration import Calibration
+from stereolive.rig.camera import Camera, Size, pinhole_matrix
+from stereolive.rig.files.document import Document, number, numbers
+from stereolive.rig.files.parts import ONE_CAMERA, already_rectified, rectified_shift, relative_pose
+from stereolive.rig.rectification import rotation_matrix
+
+KITTI_PAIRS = {False: (0, 1), True: (2, 3)}  # by whether the cameras see colour
+ZED_SIZES = {"HD": (1280, 720), "FHD": (1920, 1080), "2K": (2208, 1242), "VGA": (672, 376)}
+ZED_X_SIZES = {"FHD1200": (1920, 1200), "SVGA": (960, 600)}
+
+
+def is_kitti(document: Document) -> bool:
+    keys = ("p0", "p2", "prect00", "prect02")
+    return any(isinstance(document.get(key), str) for key in keys) and not {"k1", "m1"} & document.keys()
+
+
+def read_kitti(documents: list[Document]) -> list[Calibration]:
+    document, readings = documents[0], []
+    for colour, (left, right) in KITTI_PAIRS.items():
+        found = []
+        if {f"prect0{left}", f"prect0{right}"} & document.keys():
+            size = _size(document, f"S_rect_0{left}") if f"srect0{left}" in document else None
+            found.append(_kitti_rectified(document, f"P_rect_0{left}", f"P_rect_0{right}", size))
+        elif {f"p{left}", f"p{right}"} <= document.keys():
+            found.append(_kitti_rectified(document, f"P{left}", f"P{right}", None))
+        if {f"k0{left}", f"k0{right}"} & document.keys():
+            (first, to_first), (second, to_second) = _kitti_raw(document, left), _kitti_raw(document, right)
+            found.append(Calibration(first, second, *relative_pose(to_first, to_second), "m"))
+        readings += [replace(one, colour=colour) for one in found]
+    if not readings:
+        raise CalibrationError(ONE_CAMERA)
+    return readings
+
+
+def _kitti_rectified(document: Document, left_key: str, right_key: str, size: Size | None) -> Calibration:
+    left, right = numbers(document, left_key, (3, 4)), numbers(document, right_key, (3, 4))
+    return already_rectified(left[:, :3], right[:, :3], -rectified_shift(left, right)[0], size)
+
+
+def _kitti_raw(document: Document, index: int) -> tuple[Camera, Floats]:
+    pose = np.eye(4)
+    pose[:3, :3] = numbers(document, f"R_0{index}", (3, 3))
+    pose[:3, 3] = numbers(document, f"T_0{index}", (3,))
+    matrix, distortion = numbers(document, f"K_0{index}", (3, 3)), numbers(document, f"D_0{index}")
+    return Camera(matrix, distortion, _size(document, f"S_0{index}")), pose
+
+
+def _size(document: Document, key: str) -> Size:
+    width, height = numbers(document, key, (2,))
+    return width, height
+
+
+def is_middlebury(document: Document) -> bool:
+    return any(isinstance(document.get(key), str) for key in ("cam0", "cam1"))
+
+
+def read_middlebury(documents: list[Document]) -> list[Calibration]:
+    document = documents[0]
+    left, right = numbers(document, "cam0", (3, 3)), numbers(document, "cam1", (3, 3))
+    size = (int(number(document, "width")), int(number(document, "height"))) if "width" in document else None
+    return [already_rectified(left, right, number(document, "baseline") / 1000, size)]
+
+
+def is_zed(document: Document) -> bool:
+    return any(f"leftcam{mode.lower()}" in document for mode in ZED_SIZES | ZED_X_SIZES)
+
+
+def read_zed(documents: list[Document]) -> list[Calibration]:
+    document, readings = documents[0], []
+    for mode, size in (ZED_SIZES | ZED_X_SIZES).items():
+        if f"leftcam{mode.lower()}" not in document:
+            continue
+        left, right = (_zed_camera(document, f"{side}_CAM_{mode}", size) for side in ("LEFT", "RIGHT"))
+        stereo = _section(document, "STEREO")
+        turn = [number(stereo, f"{axis}_{mode}") for axis in ("RX", "CV", "RZ")]
+        shift = [number(stereo, f"{axis}_{mode}", number(stereo, axis, 0)) for axis in ("TY", "TZ")]
+        translation = np.array([-number(stereo, "Baseline"), *shift])
+        readings.append(Calibration(left, right, rotation_matrix(np.array(turn)), translation, "mm"))
+    return readings
+
+
+def _zed_camera(document: Document, name: str, size: Size) -> Camera:
+    section = _section(document, name)
+    matrix = pinhole_matrix(*(number(section, key) for key in ("fx", "fy", "cx", "cy")))
+    later_terms = [number(section, key, 0) for key in ("p1", "p2", "k3", "k4", "k5", "k6")]
+    return Camera(matrix, np.array([number(section, "k1"), number(section, "k2"), *later_terms]), size)
+
+
+def _section(document: Document, name: str) -> Document:
+    section = document.get(name.lower().replace("_", ""))
+    if not isinstance(section, dict):
+        raise CalibrationError(f"the section [{name}] is missing")
+    return section

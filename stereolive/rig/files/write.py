@@ -1,0 +1,90 @@
+"""Our calibration file, and ROS camera_info."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from stereolive.errors import CalibrationError
+from stereolive.files import write_whole
+from stereolive.frames import Floats
+from stereolive.rig.calibration import Calibration
+from stereolive.rig.files.opencv import FORMAT_VERSION
+from stereolive.rig.rectification import Eye
+
+
+def save_calibration(calibration: Calibration, path: str | Path) -> None:
+    """Write YAML that `load_calibration` and `cv2.FileStorage` both read."""
+    lines = ["%YAML:1.0", "---", f"stereolive_calibration: {FORMAT_VERSION}", *_entries(calibration)]
+    if calibration.alternatives:
+        lines.append("alternatives:")
+    for other in calibration.alternatives:
+        lines += ["   -", *(f"      {line}" for line in _entries(other))]
+    write_whole(Path(path), "\n".join(lines) + "\n")
+
+
+def save_ros(calibration: Calibration, folder: str | Path) -> None:
+    """Write `left.yaml` and `right.yaml` as ROS camera_info."""
+    left_size, right_size, baseline_mm = (
+        calibration.left.size,
+        calibration.right.size,
+        calibration.baseline_mm,
+    )
+    if baseline_mm is None or left_size is None or right_size is None:
+        raise CalibrationError(
+            f"{calibration.name} does not state its unit and image size, which ROS needs. "
+            "Make one with `stereolive calibrate`."
+        )
+    rig = calibration.rectification(left_size, right_size)
+    for side, eye, shift_m in (("left", rig.left, 0.0), ("right", rig.right, -baseline_mm / 1000)):
+        write_whole(Path(folder) / f"{side}.yaml", _camera_info(side, eye, shift_m))
+
+
+def _entries(calibration: Calibration) -> list[str]:
+    lines = [f"units: {calibration.unit or 'unknown'}"]
+    if calibration.colour is not None:
+        lines.append(f"colour: {calibration.colour:d}")
+    for index, camera in enumerate((calibration.left, calibration.right), 1):
+        name = "".join(filter(str.isprintable, camera.name[:200]))
+        lines += [
+            f"camera_name{index}: {json.dumps(name, ensure_ascii=False)}",
+            f"model{index}: {camera.model}",
+        ]
+        if camera.size:
+            lines.append(f"size{index}: {list(camera.size)}")
+        lines += _matrix(f"K{index}", camera.matrix) + _matrix(f"D{index}", camera.distortion[None])
+    return lines + _matrix("R", calibration.rotation) + _matrix("T", calibration.translation[:, None])
+
+
+def _matrix(key: str, values: Floats) -> list[str]:
+    # Written here because cv2.FileStorage's header and quoting change between versions.
+    rows, columns = values.shape
+    fields = f"rows: {rows}", f"cols: {columns}", "dt: d", f"data: {values.ravel().tolist()}"
+    return [f"{key}: !!opencv-matrix", *(f"   {field}" for field in fields)]
+
+
+def _camera_info(side: str, eye: Eye, shift_m: float) -> str:
+    def block(values: Floats) -> dict[str, Any]:
+        return {"rows": values.shape[0], "cols": values.shape[1], "data": values.ravel().tolist()}
+
+    camera, terms = eye.camera, eye.camera.distortion
+    assert camera.size
+    if camera.model == "fisheye":
+        model, count = "equidistant", 4
+    elif terms[8:].any():
+        raise CalibrationError("ROS has no thin-prism or tilted lens model. Calibrate with fewer terms.")
+    else:
+        model, count = ("rational_polynomial", 8) if terms[5:].any() else ("plumb_bob", 5)
+    info = {
+        "image_width": camera.size[0],
+        "image_height": camera.size[1],
+        "camera_name": side,
+        "camera_matrix": block(camera.matrix),
+        "distortion_model": model,
+        "distortion_coefficients": block(np.pad(terms, (0, 4))[None, :count]),
+        "rectification_matrix": block(eye.rotation),
+        "projection_matrix": block(np.column_stack([eye.matrix, eye.matrix[:, 0] * shift_m])),
+    }
+    return yaml.safe_dump(info, sort_keys=False, default_flow_style=None)

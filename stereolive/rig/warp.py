@@ -1,0 +1,91 @@
+"""From raw frames to rectified views at a working size, in at most one interpolation an eye."""
+
+import math
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from stereolive.frames import Floats, Image, Mask
+from stereolive.rig.camera import Size, resizing, size_of
+from stereolive.rig.correction import NO_CORRECTION, Correction
+from stereolive.rig.rectification import Eye, Rectification
+
+# Bilinear interpolation aliases when it shrinks by more than this; exact halving does the rest.
+MILDEST_SHRINK = 0.7
+
+
+def working_scale(size: Size, max_megapixels: float) -> float:
+    """How much to shrink a frame. A power of two is preferred: it averages exactly, and fastest."""
+    fitting = math.sqrt(max_megapixels * 1e6 / (size[0] * size[1]))
+    if fitting >= 1:
+        return 1.0
+    halved = 2.0 ** math.floor(math.log2(fitting))
+    return (
+        halved if halved >= MILDEST_SHRINK * fitting else math.floor(fitting * size[0]) / size[0] or fitting
+    )
+
+
+class Warp:
+    """The maps for one rectification, correction and scale. Safe to share between threads."""
+
+    def __init__(
+        self, rectification: Rectification, correction: Correction = NO_CORRECTION, scale: float = 1.0
+    ) -> None:
+        self.rectification, self.correction, self.scale = rectification, correction, scale
+        width, height = (max(1, int(length * scale + 1e-6)) for length in rectification.size)
+        self.size = width, height
+        shrink = resizing(scale, scale)
+        self._eyes = [
+            _EyeWarp(eye, shrink @ homography, self.size)
+            for eye, homography in zip(
+                (rectification.left, rectification.right),
+                correction.homographies(rectification.size),
+                strict=True,
+            )
+        ]
+
+    def apply(self, first: Image, second: Image) -> tuple[Image, Image]:
+        """The left and right views. A frame that needs nothing is returned itself."""
+        left, right = (second, first) if self.rectification.exchanged else (first, second)
+        return self._eyes[0].apply(left), self._eyes[1].apply(right)
+
+    def seen(self, disparity_px: int) -> Mask | None:
+        """Left-view pixels that both cameras cover at this disparity; None if neither has a margin."""
+        left, right = (eye.covered for eye in self._eyes)
+        if right is not None:
+            right = right.take(np.arange(self.size[0]) - disparity_px, axis=1, mode="clip")
+        if left is None or right is None:
+            return right if left is None else left
+        return left & right
+
+
+class _EyeWarp:
+    def __init__(self, eye: Eye, after: Floats, size: Size) -> None:
+        to_view = after @ eye.matrix @ eye.rotation
+        camera = eye.camera
+        assert camera.size
+        shrink = after[0, 0] * eye.matrix[0, 0] / camera.matrix[0, 0]
+        self._halvings = 0
+        while shrink < MILDEST_SHRINK and min(camera.size) > 1:
+            halved = camera.size[0] // 2, camera.size[1] // 2
+            camera = replace(camera, matrix=resizing(0.5, 0.5) @ camera.matrix, size=halved)
+            assert camera.size
+            shrink, self._halvings = shrink * 2, self._halvings + 1
+
+        self._maps: tuple[Floats, Floats] | None = None
+        self.covered: Mask | None = None
+        if camera.size == size and not camera.distorts and np.allclose(to_view, camera.matrix, atol=1e-6):
+            return
+        build = (cv2.fisheye if camera.model == "fisheye" else cv2).initUndistortRectifyMap
+        self._maps = build(camera.matrix, camera.distortion, to_view, np.eye(3), size, cv2.CV_32FC1)
+        covered = cv2.remap(np.ones(camera.size[::-1], np.uint8), *self._maps, cv2.INTER_NEAREST).view(bool)
+        self.covered = None if covered.all() else covered
+
+    def apply(self, frame: Image) -> Image:
+        for _ in range(self._halvings):
+            width, height = (length // 2 for length in size_of(frame))
+            frame = cv2.resize(
+                frame[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA
+            )
+        return frame if self._maps is None else cv2.remap(frame, *self._maps, cv2.INTER_LINEAR)
