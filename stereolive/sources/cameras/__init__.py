@@ -1,0 +1,56 @@
+"""Live cameras: two webcams, one side-by-side stereo camera, or network streams.
+
+backend (linux, windows, macos, scripted) or streams -> connection -> feed -> pairing -> source
+"""
+
+from pathlib import Path
+
+from stereolive.errors import CameraError
+from stereolive.sources.base import Source
+from stereolive.sources.cameras.backends import current_backend
+from stereolive.sources.cameras.device import Camera
+from stereolive.sources.cameras.modes import start_feeds
+from stereolive.sources.cameras.source import CameraSource
+from stereolive.sources.cameras.specs import is_camera, is_url, listed_camera, public_name, stream_camera
+
+__all__ = ["Camera", "ask_permission", "is_camera", "list_cameras", "open_cameras", "public_name"]
+
+
+def list_cameras() -> list[Camera]:
+    """The connected cameras. None is switched on."""
+    return current_backend().list()
+
+
+def ask_permission() -> None:
+    """Put the system's question about camera access, without waiting. Call it on the main thread."""
+    current_backend().ask_permission(wait=False)
+
+
+def open_cameras(
+    *specs: str | int | Path, size: tuple[int, int] | None = None, swapped: bool = False
+) -> Source:
+    """Start a left and a right camera, or one that holds both eyes. Blocks until they deliver.
+
+    Parameters
+    ----------
+    specs
+        Indices, device paths or stream URLs. With one, `left` and `right` are the same whole picture.
+    size
+        The (width, height) to ask for first.
+    swapped
+        The caller will exchange the pictures, so messages name the sides the other way round.
+    """
+    if len(specs) not in (1, 2):
+        raise CameraError(f"Give one stereo camera, or a left and a right one, not {len(specs)}.")
+    backend = current_backend()
+    connected = []
+    if not all(map(is_url, specs)):
+        backend.ask_permission(wait=True)
+        connected = backend.list()
+    cameras = [stream_camera(str(spec)) if is_url(spec) else listed_camera(spec, connected) for spec in specs]
+    if len(cameras) == 2 and cameras[0].is_same(cameras[1]):
+        raise CameraError(
+            f"Both eyes are the same camera ({cameras[0]}). Choose two, or give a stereo camera just once."
+        )
+    feeds, notes = start_feeds(backend, cameras, size, swapped)
+    return CameraSource(feeds, swapped=swapped, notes=notes)

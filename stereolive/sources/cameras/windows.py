@@ -1,0 +1,105 @@
+"""Cameras through DirectShow, or Media Foundation where that cannot serve."""
+
+import os
+import threading
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
+
+import cv2
+from cv2_enumerate_cameras import enumerate_cameras
+
+from stereolive.sources.cameras.capture import Capture, quieten_opencv, request_mode
+from stereolive.sources.cameras.device import Camera, Device, DeviceError, Mode, Patience, Trouble
+
+USUAL_RATE_FPS = 30
+CONSENT_KEY = r"Software\Microsoft\Windows\CurrentVersion\CapabilityAccessManager\ConsentStore\webcam"
+
+
+class WindowsCameras:
+    patience = Patience()
+
+    def __init__(self) -> None:
+        # OpenCV keeps all DirectShow cameras in one unguarded table, by index.
+        self._opening = threading.Lock()
+        self._slots: dict[int, Camera] = {}
+
+    def list(self) -> list[Camera]:
+        return [*(_listed(cv2.CAP_DSHOW) or _listed(cv2.CAP_MSMF))]
+
+    def ask_permission(self, wait: bool) -> None:
+        """Windows has a switch for desktop programs, and never asks."""
+
+    def open(self, camera: Camera, mode: Mode) -> Device:
+        quieten_opencv()
+        if _access_is_off():
+            advice = "Turn on camera access for desktop apps in Settings > Privacy & security > Camera."
+            raise DeviceError(Trouble.DENIED, advice)
+        mode = mode._replace(format="YUY2") if mode.format == "YUYV" else mode
+        locked = self._opening.acquire(timeout=self.patience.open_s / 2)  # its holder may hang for ever
+        try:
+            index = _index(camera, cv2.CAP_DSHOW)
+            # Indices shift after an unplug. Opening one that is taken would give the other eye's pictures.
+            if locked and index is not None and index not in self._slots:
+                return self._open_directshow(camera, index, mode)
+        finally:
+            if locked:
+                self._opening.release()
+        return _open_media_foundation(camera, mode)
+
+    def _open_directshow(self, camera: Camera, index: int, mode: Mode) -> Device:
+        # DirectShow starts streaming as it opens, so the bus must carry the very first mode too.
+        size = [cv2.CAP_PROP_FRAME_WIDTH, mode.size[0], cv2.CAP_PROP_FRAME_HEIGHT, mode.size[1]]
+        fourcc = [cv2.CAP_PROP_FOURCC, mode.fourcc]
+        capture = cv2.VideoCapture()
+        with suppress(cv2.error):  # raised if the camera lacks the mode
+            capture.open(index, cv2.CAP_DSHOW, size + fourcc)
+        if not capture.isOpened() and not capture.open(index, cv2.CAP_DSHOW):
+            raise DeviceError(Trouble.IN_USE)
+        # Setting size or rate restarts the camera uncompressed: avoid that, and set the format last.
+        sized = (capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)) == mode.size
+        needed = {"size": not sized, "rate": mode.rate_fps != USUAL_RATE_FPS, "format": True}
+        request_mode(capture, mode, tuple(step for step in needed if needed[step]))
+        self._slots[index] = camera
+        return Capture(capture, exposure_values=(0, 1), on_close=partial(self._free, index))
+
+    def _free(self, index: int) -> None:
+        del self._slots[index]
+
+
+def _open_media_foundation(camera: Camera, mode: Mode) -> Device:
+    os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")  # the cause of slow opening
+    index = _index(camera, cv2.CAP_MSMF)
+    if index is None:
+        raise DeviceError(Trouble.UNPLUGGED)
+    capture = cv2.VideoCapture(index, cv2.CAP_MSMF)
+    if not capture.isOpened():
+        raise DeviceError(Trouble.IN_USE)
+    request_mode(capture, mode, ("size", "rate"))  # its FOURCC is the output's, not the camera's
+    return Capture(capture)
+
+
+def _listed(api: int) -> list[Camera]:
+    """Each back end numbers the cameras in its own order, and ends their paths in its own class name."""
+    return [
+        Camera(
+            str(found.index),
+            found.name,
+            (found.path or "virtual").lower().partition("#{")[0].removeprefix("\\\\?\\"),
+        )
+        for found in enumerate_cameras(api)
+    ]
+
+
+def _index(camera: Camera, api: int) -> int | None:
+    return next((int(other.spec) for other in _listed(api) if other.is_same(camera)), None)
+
+
+def _access_is_off() -> bool:
+    winreg = import_module("winreg")
+    for root in (winreg.HKEY_LOCAL_MACHINE, winreg.HKEY_CURRENT_USER):
+        for path in (CONSENT_KEY, rf"{CONSENT_KEY}\NonPackaged"):
+            with suppress(OSError), winreg.OpenKey(root, path) as key:
+                if winreg.QueryValueEx(key, "Value")[0] == "Deny":
+                    return True
+    return False
