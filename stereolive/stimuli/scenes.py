@@ -125,7 +125,7 @@ class _Fish(_InRoom):
         self._fish = Solid(toys.fish(), self._cameras.baseline_m, 3.0)
 
     def _mover(self, phase: float) -> Placed:
-        depth_m = _approach(2.7, self._near_m, phase)
+        depth_m = _approach(2.2, self._near_m, phase)
         return self._fish.at(
             ahead(0.04 + self._sway_m * math.sin(phase), 0.015 * math.sin(3 * phase), depth_m)
         )
@@ -136,16 +136,16 @@ class _DottedCard(_InRoom):
 
     def __init__(self, size: tuple[int, int]) -> None:
         super().__init__(size)
-        self._card = Sheet((0.6, 0.48), 500, WHITE)
-        field = dots((280, 220), 5, np.random.default_rng(6))
-        self._card.paste(cv2.cvtColor(field, cv2.COLOR_GRAY2BGRA), 0.02, 0.02, 0.56)
+        self._card = Sheet((0.5, 0.4), 600, WHITE)
+        field = dots((280, 220), 7, np.random.default_rng(6))
+        self._card.paste(cv2.cvtColor(field, cv2.COLOR_GRAY2BGRA), 1 / 60, 1 / 60, 28 / 60)
 
     def _mover(self, phase: float) -> Panel:
         # The drift slides fresh dots under a cell, as a hand would.
-        x, up = -0.27 + 0.04 * math.sin(3 * phase), 0.24 + 0.03 * math.cos(4 * phase)
-        depth_m = _approach(2.6, 0.85, phase)
+        x, up = -0.23 + 0.025 * math.sin(3 * phase), 0.2 + 0.02 * math.cos(4 * phase)
+        depth_m = _approach(2.6, 0.64, phase)
         corner = ahead(x, up, depth_m)
-        return Panel(self._card, corner, (0.6, 0, 0), ahead(x, up - 0.48, depth_m) - corner)
+        return Panel(self._card, corner, (0.5, 0, 0), ahead(x, up - 0.4, depth_m) - corner)
 
 
 class _TwoCards(Scene):
@@ -215,7 +215,7 @@ class _HiddenStar(Scene):
 SCENES: dict[str, Callable[[tuple[int, int]], Scene]] = {
     "room": _Balloon,
     "depth": _Reach,
-    "double-vision": partial(_Fish, near_m=1.3, sway_m=0.03),
+    "double-vision": partial(_Fish, near_m=0.8, sway_m=0.02),
     "unmix": partial(_TwoCards, cards=(pictures.face, pictures.house)),
     "rivalry": partial(_TwoCards, cards=(pictures.sea, pictures.flight)),
     "camouflage": _HiddenStar,

@@ -1,0 +1,96 @@
+"""The few shapes that visitor mode is painted with."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
+
+from stereolive.app import theme
+from stereolive.render import palette
+from stereolive.render.palette import Colour
+
+CENTRE = Qt.AlignmentFlag.AlignCenter
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CORNER = 16
+
+
+def tint(colour: Colour, opacity: float = 1.0) -> QColor:
+    return QColor(*colour, round(255 * min(1.0, max(0.0, opacity))))
+
+
+@lru_cache(maxsize=256)
+def _fitted(text: str, width: float, height: float, size: int, bold: bool) -> tuple[int, float]:
+    """The largest type size up to `size` at which `text` fits, and how wide it then is."""
+    while True:
+        metrics = QFontMetricsF(_font(size, bold))
+        used = metrics.boundingRect(QRectF(0, 0, width, height), Qt.TextFlag.TextWordWrap, text)
+        if size <= 7 or (used.width() <= width and used.height() <= height):
+            return size, used.width()
+        size -= 1
+
+
+def _font(size: int, bold: bool) -> QFont:
+    font = theme.font(size, bold)
+    # Hinted widths do not scale, and the poster is scaled to the screen.
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return font
+
+
+class Brush:
+    """A painter in poster units, and the captions of the exhibit on show."""
+
+    def __init__(self, painter: QPainter, say: Callable[..., str]) -> None:
+        self.painter, self.say = painter, say
+
+    def text(
+        self,
+        area: QRectF,
+        text: str,
+        size: int,
+        colour: Colour = palette.TEXT,
+        *,
+        align: Qt.AlignmentFlag = CENTRE,
+        bold: bool = False,
+    ) -> None:
+        """Plain text, wrapped and made smaller until it fits."""
+        self.painter.setFont(_font(_fitted(text, area.width(), area.height(), size, bold)[0], bold))
+        self.painter.setPen(tint(colour))
+        self.painter.drawText(area, align | Qt.TextFlag.TextWordWrap, text)
+
+    def pill(
+        self, room: QRectF, text: str, size: int, colour: Colour, *, align: Qt.AlignmentFlag = CENTRE
+    ) -> None:
+        """Bold text on a dark capsule as wide as it needs, which stays readable over any picture."""
+        pad = room.height() / 2
+        size, width = _fitted(text, room.width() - 2 * pad, room.height(), size, True)
+        spare = room.width() - width - 2 * pad
+        area = QRectF(
+            room.x() + spare * {LEFT: 0, CENTRE: 0.5, RIGHT: 1}[align], room.y(), width + 2 * pad, 2 * pad
+        )
+        if text:
+            self.box(area, tint(palette.BACKGROUND, 0.88), pad)
+            self.text(area.adjusted(pad - 2, 0, 2 - pad, 0), text, size, colour, bold=True)
+
+    def box(self, area: QRectF, colour: QColor, corner: float = CORNER) -> None:
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(colour)
+        self.painter.drawRoundedRect(area, corner, corner)
+
+    def disc(self, x: float, y: float, radius: float, colour: QColor) -> None:
+        self.box(QRectF(x - radius, y - radius, 2 * radius, 2 * radius), colour, radius)
+
+    def outline(self, area: QRectF, colour: QColor, width: float, corner: float = CORNER) -> None:
+        self.painter.setPen(QPen(colour, width))
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        self.painter.drawRoundedRect(area, corner, corner)
+
+    def line(self, points: Sequence[tuple[float, float]], colour: QColor, width: float) -> None:
+        round_ends = Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
+        self.painter.setPen(QPen(colour, width, *round_ends))
+        self.painter.drawPolyline([QPointF(*point) for point in points])
+
+    def chevron(self, x: float, y: float, direction: int, colour: QColor, size: float = 15) -> None:
+        back = x - direction * size / 2
+        self.line([(back, y - size), (back + direction * size, y), (back, y + size)], colour, size / 3)

@@ -1,0 +1,142 @@
+"""Paints one exhibit's screen: the words around it, its pictures and its chart."""
+
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+from PySide6.QtCore import QRect, QRectF, QSize
+from PySide6.QtGui import QPainter, QPainterPath, QTransform
+
+from stereolive.app.canvas import paint_image
+from stereolive.app.visitor import layouts
+from stereolive.app.visitor.brush import CORNER, LEFT, Brush, tint
+from stereolive.app.visitor.captions import Captions
+from stereolive.app.visitor.charts import paint_chart
+from stereolive.app.visitor.display import RING_SHARE, Display
+from stereolive.app.visitor.layouts import LAYOUTS, POSTER, STAGE
+from stereolive.frames import Image
+from stereolive.render import palette
+
+_TITLE_COLOURS = {
+    "left": palette.LEFT_EYE,
+    "right": palette.RIGHT_EYE,
+    "sum": palette.ACCENT,
+    "difference": palette.WARNING,
+}
+
+
+def poster_to_screen(size: QSize) -> QTransform:
+    scale = min(size.width() / POSTER.width(), size.height() / POSTER.height())
+    left, top = (size.width() - scale * POSTER.width()) / 2, (size.height() - scale * POSTER.height()) / 2
+    return QTransform(scale, 0, 0, scale, left, top)
+
+
+@dataclass(frozen=True)
+class Poster:
+    """All that is on the screen besides the current `Display`."""
+
+    exhibit: str
+    captions: Captions
+    kind: str = ""  # "camera", "file" or "scene"
+    message: str = ""  # why there is no picture
+    faulty: bool = False
+    notice: str = ""  # for whoever runs the stand
+
+    def place(self, picture: str) -> QRectF:
+        layout = LAYOUTS[self.exhibit]
+        return layout.pictures[
+            layout.mirrored_places.get(picture, picture) if self.kind == "camera" else picture
+        ]
+
+    def paint(self, painter: QPainter, size: QSize, dirty: QRect, display: Display | None) -> None:
+        painter.fillRect(dirty, tint(palette.BACKGROUND))
+        painter.setTransform(poster_to_screen(size))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        brush = Brush(painter, partial(self.captions.say, self.exhibit))
+        if not painter.transform().mapRect(STAGE).toAlignedRect().contains(dirty):
+            self._paint_words(brush)
+        if display:
+            self._paint_display(brush, display)
+        else:
+            self._paint_message(brush)
+
+    def _paint_words(self, brush: Brush) -> None:
+        brush.text(layouts.INSTRUCTION, brush.say("instruction"), 52, bold=True)
+        brush.text(layouts.BRAIN, brush.say("brain"), 28)
+        keys = " · ".join(filter(None, (brush.say("action"), brush.say("keys"))))
+        brush.text(
+            layouts.SMALL_PRINT, self.notice or keys, 14, palette.WARNING if self.notice else palette.MUTED
+        )
+        if self.kind and not self.faulty:
+            brush.box(layouts.BADGE, tint(palette.GOOD if self.kind == "camera" else palette.WARNING), 8)
+            brush.text(
+                layouts.BADGE.adjusted(8, 0, -8, 0), brush.say(self.kind), 18, palette.BACKGROUND, bold=True
+            )
+        tabs, width = layouts.TABS, layouts.TABS.width() / len(LAYOUTS)
+        for index, name in enumerate(LAYOUTS):
+            tab, shown = (
+                QRectF(tabs.x() + index * width, tabs.y(), width - 6, tabs.height()),
+                name == self.exhibit,
+            )
+            brush.box(tab, tint(palette.ACCENT if shown else palette.PANEL), tab.height() / 2)
+            label = f"{index + 1}  {self.captions.say(name, 'name')}"
+            brush.text(
+                tab.adjusted(8, 0, -8, 0),
+                label,
+                16,
+                palette.BACKGROUND if shown else palette.MUTED,
+                bold=shown,
+            )
+
+    def _paint_message(self, brush: Brush) -> None:
+        panel = STAGE.adjusted(20, 10, -20, -10)
+        brush.box(panel, tint(palette.PANEL))
+        colour, middle = palette.WARNING if self.faulty else palette.ACCENT, panel.center()
+        for x in (middle.x() - 62, middle.x() + 62):
+            brush.disc(x, middle.y() - 130, 52, tint(palette.TEXT))
+            brush.disc(x, middle.y() - 122, 27, tint(colour))
+            brush.disc(x, middle.y() - 122, 14, tint(palette.BACKGROUND))
+        headline = brush.say("fault" if self.faulty else "waiting")
+        brush.text(panel.adjusted(80, 270, -80, -280), headline, 44, colour, bold=True)
+        brush.text(panel.adjusted(160, 360, -160, -110), self.message, 25)
+
+    def _paint_display(self, brush: Brush, display: Display) -> None:
+        layout = LAYOUTS[self.exhibit]
+        for name, image in display.pictures.items():
+            area, colour = self.place(name), _TITLE_COLOURS.get(name, palette.TEXT)
+            self._paint_picture(brush, area, image)
+            if name in _TITLE_COLOURS:
+                glow = display.glow.get(name, 0.0)
+                brush.outline(area, tint(colour, 0.6 + glow), 3 + 11 * glow)
+            title = QRectF(area.x() + 12, area.y() + 12, area.width() - 24, 34)
+            brush.pill(title, brush.say(name), 19, colour, align=LEFT)
+        for x, y, direction in layout.arrows:
+            brush.chevron(x, y, direction, tint(palette.MUTED))
+        if display.ring:
+            area = self.place("brain-view")
+            radius = RING_SHARE * area.height() / 2
+            ring = QRectF(area.center().x() - radius, area.center().y() - radius, 2 * radius, 2 * radius)
+            brush.outline(ring, tint(palette.BACKGROUND, 0.7), 11, radius)
+            brush.outline(ring, tint(display.ring), 6, radius)
+        if display.chart:
+            paint_chart(display.chart, brush, layout.chart)
+        key, colour, number = display.verdict
+        brush.pill(layout.verdict, brush.say(key, number), 30, colour)
+
+    def _paint_picture(self, brush: Brush, area: QRectF, image: Image) -> None:
+        """Fill `area` with the middle of the picture, and round its corners."""
+        painter, (height, width) = brush.painter, image.shape[:2]
+        scale = max(area.width() / width, area.height() / height)
+        x, y = int((width - area.width() / scale) / 2), int((height - area.height() / scale) / 2)
+        on_screen = painter.transform().mapRect(area).toRect()
+        painter.setWorldMatrixEnabled(False)
+        paint_image(painter, on_screen, image[y : height - y, x : width - x], mirrored=self.kind == "camera")
+        painter.setWorldMatrixEnabled(True)
+        painter.fillPath(_corners(area.x(), area.y(), area.width(), area.height()), tint(palette.BACKGROUND))
+
+
+@lru_cache
+def _corners(x: float, y: float, width: float, height: float) -> QPainterPath:
+    path = QPainterPath()
+    path.addRect(x - 2, y - 2, width + 4, height + 4)
+    path.addRoundedRect(x, y, width, height, CORNER, CORNER)
+    return path

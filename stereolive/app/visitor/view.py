@@ -1,0 +1,189 @@
+"""The widget that visitors see: it borrows the runner, takes the keys, and never opens a dialog."""
+
+import threading
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from stereolive.app.visitor.awake import keep_awake
+from stereolive.app.visitor.captions import load_captions
+from stereolive.app.visitor.display import Display
+from stereolive.app.visitor.layouts import EXHIBITS, STAGE
+from stereolive.app.visitor.poster import Poster, poster_to_screen
+from stereolive.errors import SettingsError
+from stereolive.runner import Frame, Runner, Session
+from stereolive.settings import Settings
+
+if TYPE_CHECKING:
+    from stereolive.app.visitor.exhibits import Exhibit
+    from stereolive.pipeline import Result
+
+OWNER = "visitor"
+STATUS_MS = 250
+# A third of the lab's angle a pixel: a visitor at the stand is then fused, and a toy splits at arm's length.
+ARCMIN_PER_PX = 2.0
+
+
+class _Showing:
+    """One run of one exhibit, which the drawing thread builds, so that this one never waits for numba."""
+
+    def __init__(self, name: str, live: bool) -> None:
+        self.name, self.live = name, live
+        self.asked_to_act = threading.Event()
+        self._exhibit: Exhibit | None = None
+
+    def __call__(self, result: "Result") -> tuple["_Showing", Display]:
+        if self._exhibit is None:
+            from stereolive.app.visitor.exhibits import BY_NAME
+
+            self._exhibit = BY_NAME[self.name](live=self.live)
+        if self.asked_to_act.is_set():
+            self.asked_to_act.clear()
+            self._exhibit.act()
+        return self, self._exhibit.show(result)
+
+
+class VisitorView(QWidget):
+    """Shows exhibit `name` from `start` until `stop`, which gives the lab its source and settings back."""
+
+    leave = Signal()
+    painted = Signal()
+
+    def __init__(self, runner: Runner, name: str = EXHIBITS[0], parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.display: Display | None = None
+        self.poster = Poster(name, load_captions())
+        self._runner = runner
+        self._lab: Session | None = None
+        self._on_scene = True
+        self._source_problem = ""
+        self._showing = _Showing(name, live=False)
+        self._awake = ExitStack()
+        self._timer = QTimer(self, interval=STATUS_MS)
+        self._timer.timeout.connect(self._follow_status)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.BlankCursor)
+
+    @property
+    def name(self) -> str:
+        return self.poster.exhibit
+
+    def start(self, name: str) -> None:
+        """Begin this exhibit afresh, entering visitor mode if need be."""
+        if name not in EXHIBITS:
+            raise SettingsError(f"There is no exhibit called {name!r}. Use one of {', '.join(EXHIBITS)}.")
+        if self._lab is None:
+            self._lab = self._runner.session()
+            self._on_scene, self._source_problem = not self._lab_has_own_source(), ""
+            self._awake = keep_awake()
+            self._timer.start()
+        self.poster = Poster(name, load_captions())
+        self.setAccessibleName(self.poster.captions.say(name, "instruction"))
+        self._runner.configure(self._locked_settings(self._lab))
+        if self._on_scene and self._runner.status().recording is None:
+            self._runner.open(f"demo:{name}", source_settings=Settings().source)
+        self._runner.set_loop(True)
+        self._runner.set_speed(1.0)
+        self._runner.play()
+        self._restart(live=self._runner.status().kind == "camera")
+        self.setFocus()
+
+    def stop(self) -> None:
+        if self._lab is not None:
+            self._timer.stop()
+            self._awake.close()
+            self._runner.draw(OWNER, {})
+            self._runner.restore(self._lab)
+            self._lab = self.display = None
+
+    def show_frame(self, frame: Frame | None) -> None:
+        """A picture drawn for an earlier exhibit or source is never shown."""
+        showing, display = frame.pictures.get(OWNER, (None, None)) if frame else (None, None)
+        before, self.display = self.display, display if showing is self._showing else None
+        if before is None or self.display is None:
+            self._follow_status()
+        self.update(poster_to_screen(self.size()).mapRect(STAGE).toRect())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self.poster.paint(painter, self.size(), event.rect(), self.display)
+        if self.display:
+            self.painted.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = event.key()
+        if event.isAutoRepeat() or self._lab is None:
+            return
+        if (index := key - Qt.Key.Key_1) in range(len(EXHIBITS)):
+            self.start(EXHIBITS[index])
+        elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            step = 1 if key == Qt.Key.Key_Right else -1
+            self.start(EXHIBITS[(EXHIBITS.index(self.name) + step) % len(EXHIBITS)])
+        elif key == Qt.Key.Key_R:
+            self._runner.on_pipeline(lambda pipeline: pipeline.reset())
+            self.start(self.name)
+        elif key == Qt.Key.Key_Space:
+            self._showing.asked_to_act.set()
+        elif key == Qt.Key.Key_S:
+            self._change_source(to_scene=not self._on_scene)
+        elif key == Qt.Key.Key_Escape:
+            self.leave.emit()
+
+    def _lab_has_own_source(self) -> bool:
+        specs = self._lab.specs if self._lab else None
+        return bool(specs and specs[0].lower().partition(":")[0] != "demo")
+
+    def _locked_settings(self, lab: Session) -> Settings:
+        """The models' defaults, with only what describes the lab's rig kept from its settings."""
+        locked = Settings().changed("fusion", arcmin_per_px=ARCMIN_PER_PX)
+        if self._on_scene:
+            return locked.changed("rig", align=False)
+        ends = {
+            name: getattr(lab.settings.disparity, name) for name in ("min_disparity_px", "max_disparity_px")
+        }
+        return replace(locked, source=lab.settings.source, rig=lab.settings.rig).changed("disparity", **ends)
+
+    def _change_source(self, *, to_scene: bool, problem: str = "") -> None:
+        # Another source would end a take.
+        if self._lab and self._lab_has_own_source() and self._runner.status().recording is None:
+            self._on_scene, self._source_problem = to_scene, problem
+            if not to_scene:
+                self._runner.restore(self._lab)
+            self.start(self.name)
+
+    def _restart(self, *, live: bool) -> None:
+        self._showing, self.display = _Showing(self.name, live), None
+        self._runner.draw(OWNER, {OWNER: self._showing})
+        self._follow_status()
+        self.update()
+
+    def _follow_status(self) -> None:
+        if self._lab is None:
+            return
+        status, captions = self._runner.status(), self.poster.captions
+        if status.error and not self._on_scene and status.recording is None:
+            # Cameras that drop out come back by themselves, but this needs a person: the show goes on.
+            self._change_source(to_scene=True, problem=str(status.error))
+            return
+        if status.kind and (status.kind == "camera") != self._showing.live:
+            self._restart(live=status.kind == "camera")
+            return
+        faulty = bool(status.fault or status.error)
+        if faulty:
+            self.display = None
+        lowered = captions.say(self.name, "lowered") if status.lowered else ""
+        poster = replace(
+            self.poster,
+            kind=status.kind or "",
+            message=status.message,
+            faulty=faulty,
+            notice=self._source_problem or captions.problem or lowered,
+        )
+        if poster != self.poster:
+            self.poster = poster
+            self.update()
