@@ -18,7 +18,7 @@ from stereolive.stimuli.paint import (
 
 PX_PER_M = 240
 OAK, WALNUT = "#c58f58", "#7a4c2e"
-_WALLPAPER, _PANELLING = "#2f6f78", "#e9dcc2"
+_WALLPAPER, _PANELLING = "#2f6f78", "#f7e2bb"
 
 
 def wood(size_m: tuple[float, float], colour: str, gain: float = 1.0) -> Sheet:
@@ -76,7 +76,7 @@ def wall(size_m: tuple[float, float], seed: int) -> Sheet:
     for y, thickness in ((rail - 0.02, 0.045), (height - 0.1, 0.1)):
         sheet.box(0, y - 0.008, width, thickness + 0.022, _PANELLING, 0.6)
         sheet.box(0, y, width, thickness, _PANELLING, 1.05)
-    sheet.grain(0.045, (0.013, 0.013))
+    sheet.grain(0.035, (0.013, 0.013))
     return sheet
 
 

@@ -14,7 +14,7 @@ from stereolive.stimuli.stage import Cameras, Panel, Placed, Solid, Vector
 _HALF_WIDTH_M, _HEIGHT_M, _NEAR_M, _BACK_M = 1.9, 2.3, 1.5, 3.8
 _LIGHT_DIRECTION = np.array([0.42, -0.72, 0.55])
 _LIGHT_MAP_PX_PER_M = 60
-_WARM, _COOL = np.array([0.55, 0.85, 1.1], np.float32), np.array([0.85, 1.0, 1.05], np.float32)
+_WARM, _COOL = np.array([0.55, 0.85, 1.1], np.float32), np.array([0.95, 1.0, 1.0], np.float32)
 _LAMP = (1.0, 1.62, 3.6)
 _WINDOW_X_M = -0.3
 _SUPERSAMPLE_BELOW_PX = 1000
@@ -72,7 +72,8 @@ def room(cameras: Cameras) -> Room:
     for surface in (floor, back, *sides):
         _light(surface, [] if surface in sides else furniture)
     view = Panel(outside, (-2.9, 3.55, 8), (4.6, 0, 0), (0, -3.45, 0))
-    return Room(cameras, [view, floor, back, *sides, *furniture])
+    bunting = _upright(decor.bunting(width), 0, 1.66, 3.3)
+    return Room(cameras, [view, floor, back, *sides, bunting, *furniture])
 
 
 def _furniture(baseline_m: float) -> list[Panel | Placed]:
@@ -87,7 +88,6 @@ def _furniture(baseline_m: float) -> list[Panel | Placed]:
         _upright(decor.lamp(), _LAMP[0], 1.25, _LAMP[2]),
         Panel(decor.wood((0.35, 1.26), decor.OAK, 0.7), (0.72, 1.26, 3.8), (0, 0, -0.36), (0, -1.26, 0)),
         _upright(decor.bookcase((1.04, 1.26)), 1.235, 0, 3.45),
-        _upright(decor.bunting(3.8), 0, 1.66, 3.3),
         _upright(decor.foliage(1), -1.3, 0.3, 3.22),
         _upright(decor.foliage(2), -1.27, 0.12, 3.08),
         standing(toys.pot(), -1.28, 3.0, gloss=0.1),
@@ -112,7 +112,7 @@ def _block(foot: Vector, turn_deg: float, colour: str, tips: int, side_m: float 
     normals = sorted((np.array([np.sin(turn), 0, -np.cos(turn)]) for turn in turns), key=lambda n: -n @ foot)
     for normal in normals:
         across = side_m * np.array([-normal[2], 0, normal[0]])
-        gain = 0.72 + 0.35 * float(-normal @ _LIGHT_DIRECTION)
+        gain = 0.82 + 0.3 * float(-normal @ _LIGHT_DIRECTION)
         corner = foot + up + (side_m * normal - across) / 2
         faces.append(Panel(decor.block_face(side_m, colour, tips, gain), corner, across, -up))
     return [*faces, Panel(decor.block_face(side_m, colour, tips, 1.08), corner, across, -side_m * normal)]
@@ -125,7 +125,7 @@ def _light(surface: Panel, furniture: list[Panel | Placed]) -> None:
     points = (surface.corner + u * surface.across + v * surface.down).astype(np.float32)
     x, y, z = np.moveaxis(points, 2, 0)
     gaps = np.sort([_HALF_WIDTH_M - abs(x), y, _BACK_M - z], axis=0)
-    ambient = (1 - 0.3 * np.exp(-np.maximum(gaps[1], 0) / 0.18)) * (1.04 - 0.07 * x**2)
+    ambient = (1 - 0.3 * np.exp(-np.maximum(gaps[1], 0) / 0.18)) * (1.06 - 0.05 * x**2)
     glow = 0.85 * np.exp(-((points - _LAMP) ** 2).sum(axis=2) / 0.25)
     # The sun is low and behind the window, so its patch runs toward the cameras.
     beam = abs(x - _WINDOW_X_M + 0.3 * (_BACK_M - z))
@@ -136,7 +136,7 @@ def _light(surface: Panel, furniture: list[Panel | Placed]) -> None:
         for direction in (_LIGHT_DIRECTION, np.array([0.02, -1, 0.12])):
             shadow = np.maximum(shadow, _shadow(thing, surface, direction, (columns, rows)))
     soft = cv2.GaussianBlur(shadow / np.float32(255), (0, 0), 1.8)
-    surface.sheet.shade(ambient[..., None] * (1 - 0.42 * soft[..., None] * _COOL) + glow[..., None] * _WARM)
+    surface.sheet.shade(ambient[..., None] * (1 - 0.38 * soft[..., None] * _COOL) + glow[..., None] * _WARM)
 
 
 def _shadow(thing: Panel | Placed, surface: Panel, direction: Floats, size: tuple[int, int]) -> Image:

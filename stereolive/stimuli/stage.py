@@ -206,7 +206,7 @@ def _lighting(bulge_px: Floats, gloss: float) -> Floats:
     """Brightness under a lamp above and to the left of the cameras."""
     down, across = np.gradient(bulge_px)
     facing = np.maximum(0, (0.45 * across + 0.55 * down + 0.7) / np.sqrt(across**2 + down**2 + 1))
-    return 0.48 + 0.58 * facing + gloss * np.maximum(facing, 0.5) ** 24
+    return 0.55 + 0.56 * facing + gloss * np.maximum(facing, 0.5) ** 24
 
 
 def _seen_from_right(left: Image, shift_px: Floats) -> Image:
