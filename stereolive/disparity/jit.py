@@ -34,3 +34,8 @@ def kernel(function: Callable[..., Any]) -> Any:
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call."""
     return njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def subroutine(function: Callable[..., Any]) -> Any:
+    """Like `inlined`, for one that is long and called from several places."""
+    return njit(no_cpython_wrapper=True, **_OPTIONS)(function)

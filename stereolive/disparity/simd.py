@@ -193,10 +193,6 @@ def _average(builder: Any, dtype: Any, a: Any, b: Any) -> Any:
     return builder.trunc(builder.lshr(total, one), a.type)
 
 
-def _distance(builder: Any, dtype: Any, a: Any, b: Any) -> Any:
-    return _arithmetic("sub")(builder, dtype, *(_extreme(symbol)(builder, dtype, a, b) for symbol in "><"))
-
-
 _define_operator((operator.add, operator.iadd), _arithmetic("add"))
 _define_operator((operator.sub, operator.isub), _arithmetic("sub"))
 _define_operator((operator.mul, operator.imul), _arithmetic("mul"))
@@ -210,9 +206,18 @@ _define_operator(
 for _symbol, _operation in {"<": operator.lt, "<=": operator.le, ">": operator.gt, "==": operator.eq}.items():
     _define_operator((_operation,), _comparison(_symbol), compares=True)
 
+type_callable(abs)(lambda _: lambda value: _common(value))
+
+
+@lower_builtin(abs, Vector)
+def _absolute(_: Any, builder: Any, signature: Any, values: Any) -> Any:
+    if _is_float(signature.args[0].dtype):
+        return _call(builder, "fabs", values[0].type, *values)
+    return _call(builder, "abs", values[0].type, *values, cgutils.false_bit)
+
+
 minimum = _lanewise(_extreme("<"))
 maximum = _lanewise(_extreme(">"))
-distance = _lanewise(_distance)  # |a - b|
 add_saturating = _lanewise(_saturating("add"))
 subtract_saturating = _lanewise(_saturating("sub"))
 average = _lanewise(_average)  # of unsigned lanes, rounded up

@@ -1,0 +1,217 @@
+"""Lateral pooling and read-out: cells support their neighbours, and the strongest wins.
+
+Support travels along four paths, as in semi-global matching (Hirschmüller, 2008). It allows a step
+of one pixel cheaply and any larger jump at a price, which falls where the picture has an edge.
+"""
+
+from numba import float32, int16, uint8
+
+from stereolive.disparity.energy import LANE_NUMBERS
+from stereolive.disparity.jit import inlined, kernel
+from stereolive.disparity.layout import BLOCK, PAD, SUBPIXELS, WORDS, clamp, repeat_ends
+from stereolive.disparity.simd import (
+    add_saturating,
+    convert,
+    first_true,
+    load,
+    maximum,
+    minimum,
+    smallest,
+    splat,
+    store,
+    where,
+    window,
+)
+from stereolive.frames import Floats
+
+# Planes of the read-out: the winning disparity; its lead over any rival, or 0 if another cell has a
+# better claim to the same right pixel; and that lead as far as the cell's own tuning bears it out.
+WINNER, MARGIN, EVIDENCE = range(3)
+# Rows of notes on each cell: the winning lane, its pooled cost and lead, how its own cost dips
+# against lanes three away, and how costs rise one lane nearer and farther.
+LANE, BEST, LEAD, DIP, NEARER, FARTHER = range(6)
+# Prices of a step of one pixel, and of a larger jump in a flat place and at the sharpest edge; the
+# difference in colour that halves the price of a jump.
+STEP, FLAT_JUMP, EDGE_JUMP, HALVING_EDGE = range(4)
+OWN_WEIGHT = 8  # pooled costs alone would pull disparities towards whole pixels
+MAX_EVIDENCE = 100
+
+
+@inlined
+def _jump_prices(guide: Floats, row: int, other_row: int, offset: int, prices: Floats, out: Floats) -> None:
+    """The price of a jump between each cell and its neighbour `offset` along in `other_row`."""
+    for x in range(0, out.shape[0], WORDS):
+        edge = splat(int16(0), WORDS)
+        for plane in range(3):
+            here, there = (
+                load(guide, (plane, row, PAD + x), WORDS),
+                load(guide, (plane, other_row, PAD + x + offset), WORDS),
+            )
+            edge = maximum(edge, abs(here - there))
+        price = prices[FLAT_JUMP] * prices[HALVING_EDGE] / (convert(edge, float32) + prices[HALVING_EDGE])
+        store(out, x, convert(maximum(price, prices[EDGE_JUMP]), uint8))
+
+
+@inlined
+def _advance(
+    state: Floats,
+    at: int,
+    least: int,
+    costs: Floats,
+    cell: int,
+    step: int,
+    jump: int,
+    support: Floats,
+    add: bool,
+) -> int:
+    """Carry the path in ``state[at]``, whose lowest value is `least`, on to `cell`; return its new lowest."""
+    lanes = costs.shape[1]
+    wall = splat(uint8(255), BLOCK)
+    before, here, lowest = wall, load(state, (at, 0), BLOCK), wall
+    for lane in range(0, lanes, BLOCK):
+        after = load(state, (at, lane + BLOCK), BLOCK) if lane + BLOCK < lanes else wall
+        beside = minimum(window(before, here, 63), window(here, after, 1))
+        given = minimum(minimum(here, add_saturating(beside, step)) - least, jump)
+        value = add_saturating(given, load(costs, (cell, lane), BLOCK))
+        store(state, (at, lane), value)
+        store(
+            support, (cell, lane), add_saturating(given, load(support, (cell, lane), BLOCK)) if add else given
+        )
+        lowest = minimum(lowest, value)
+        before, here = here, after
+    return smallest(lowest)
+
+
+@inlined
+def _clear(state: Floats, least: Floats) -> None:
+    for at in range(state.shape[0]):
+        least[at] = 0
+        for lane in range(0, state.shape[1], BLOCK):
+            store(state, (at, lane), splat(uint8(0), BLOCK))
+
+
+@inlined
+def _read_out(costs: Floats, totals: Floats, count: int, notes: Floats) -> None:
+    """Add `costs` to `totals`, and note each cell's winner."""
+    cells, lanes = costs.shape
+    for cell in range(cells):
+        lowest = splat(uint8(255), BLOCK)
+        for lane in range(0, lanes, BLOCK):
+            total = add_saturating(load(totals, (cell, lane), BLOCK), load(costs, (cell, lane), BLOCK))
+            store(totals, (cell, lane), total)
+            lowest = minimum(lowest, total)
+        notes[BEST, cell] = smallest(lowest)
+    for cell in range(cells):
+        best = notes[BEST, cell]
+        winner = 0
+        for lane in range(lanes - BLOCK, -1, -BLOCK):
+            found = first_true(load(totals, (cell, lane), BLOCK) == best)
+            winner = lane + found if found < BLOCK else winner
+        notes[LANE, cell] = winner
+    for cell in range(cells):
+        winner = notes[LANE, cell]
+        rival = splat(uint8(255), BLOCK)
+        for lane in range(0, lanes, BLOCK):
+            near = load(LANE_NUMBERS, 0, BLOCK) - clamp(winner - 1 - lane, -3, BLOCK) < 3
+            rival = minimum(rival, where(near, 255, load(totals, (cell, lane), BLOCK)))
+        notes[LEAD, cell] = smallest(rival) - notes[BEST, cell]
+        nearer, farther = max(winner - 1, 0), min(winner + 1, count - 1)
+        own = int16(costs[cell, winner])
+        flanks = int16(costs[cell, max(winner - 3, 0)]) + costs[cell, min(winner + 3, count - 1)]
+        notes[DIP, cell] = flanks - 2 * own
+        notes[NEARER, cell] = (
+            OWN_WEIGHT * (int16(costs[cell, nearer]) - own) + totals[cell, nearer] - notes[BEST, cell]
+        )
+        notes[FARTHER, cell] = (
+            OWN_WEIGHT * (int16(costs[cell, farther]) - own) + totals[cell, farther] - notes[BEST, cell]
+        )
+
+
+@inlined
+def _publish(
+    notes: Floats, cells: int, row: int, width: int, high_px: int, count: int, claims: Floats, out: Floats
+) -> None:
+    """Refine the winners below a pixel, and let each right pixel keep only its best claimant."""
+    for x in range(0, cells, WORDS):
+        nearer, farther = (
+            convert(load(notes, (NEARER, x), WORDS), float32),
+            convert(load(notes, (FARTHER, x), WORDS), float32),
+        )
+        # Two lines of equal slope, since a saturating cost is more a V than a parabola.
+        fraction = (farther - nearer) / maximum(maximum(nearer, farther), 1) * (SUBPIXELS / 2)
+        fraction = minimum(maximum(fraction, -0.75 * SUBPIXELS), 0.75 * SUBPIXELS)
+        whole = (count - 1 - load(notes, (LANE, x), WORDS)) * SUBPIXELS
+        refined = whole + convert(fraction + (SUBPIXELS + 0.5), int16) - SUBPIXELS
+        store(out, (WINNER, row, PAD + x), minimum(maximum(refined, 0), (count - 1) * SUBPIXELS))
+    for at in range(claims.shape[0]):
+        claims[at] = 1 << 30
+    for cell in range(cells):
+        at, claim = 2 * cell + notes[LANE, cell], (notes[BEST, cell] << 16) + notes[LANE, cell]
+        claims[at] = min(claims[at], claim)
+        claims[at + 1] = min(claims[at + 1], claim)
+    for cell in range(cells):
+        lane = notes[LANE, cell]
+        at = 2 * cell + lane
+        rival = max(abs((claims[at] & 0xFFFF) - lane), abs((claims[at + 1] & 0xFFFF) - lane))
+        visible = (rival <= 2) & (at >= high_px) & (at - high_px < width)
+        out[MARGIN, row, PAD + cell] = notes[LEAD, cell] * visible
+    for x in range(0, cells, WORDS):
+        borne_out = minimum(load(out, (MARGIN, row, PAD + x), WORDS), 8 * load(notes, (DIP, x), WORDS))
+        store(out, (EVIDENCE, row, PAD + x), minimum(maximum(borne_out, 0), MAX_EVIDENCE))
+    for plane in range(3):
+        repeat_ends(out[plane], row, cells)
+
+
+@kernel
+def pool_and_read(
+    costs: Floats,
+    guide: Floats,
+    first_row: int,
+    start: int,
+    stop: int,
+    width: int,
+    high_px: int,
+    count: int,
+    prices: Floats,
+    totals: Floats,
+    state: Floats,
+    least: Floats,
+    jumps: Floats,
+    notes: Floats,
+    claims: Floats,
+    out: Floats,
+) -> None:
+    """Read out rows `start` to `stop` of `costs`, whose other rows only lend support.
+
+    `totals` is left holding those rows' pooled costs.
+    """
+    rows, cells, _ = costs.shape
+    step = uint8(prices[STEP])
+    vertical, sideways = jumps[0], jumps[1]
+    _clear(state, least)
+    for row in range(stop):
+        y = first_row + row
+        _jump_prices(guide, y, max(y - 1, 0), 0, prices, vertical)
+        cost, total = costs[row], totals[row]
+        for x in range(cells):
+            least[x] = _advance(state, x, least[x], cost, x, step, vertical[x], total, False)
+    _clear(state, least)
+    for row in range(rows - 1, start - 1, -1):
+        y = first_row + row
+        _jump_prices(guide, y, min(y + 1, guide.shape[1] - 1), 0, prices, vertical)
+        cost, total = costs[row], totals[row]
+        if row >= stop:
+            for x in range(cells):
+                least[x] = _advance(state, x, least[x], cost, x, step, vertical[x], total, False)
+            continue
+        _jump_prices(guide, y, y, -1, prices, sideways)
+        _clear(state[cells:], least[cells:])
+        rightward = leftward = uint8(0)
+        # Each sideways step waits for the last, so the three paths share one loop.
+        for x in range(cells):
+            back = cells - 1 - x
+            rightward = _advance(state, cells, rightward, cost, x, step, sideways[x], total, True)
+            leftward = _advance(state, cells + 1, leftward, cost, back, step, sideways[back + 1], total, True)
+            least[x] = _advance(state, x, least[x], cost, x, step, vertical[x], total, True)
+        _read_out(cost, total, count, notes)
+        _publish(notes, cells, y, width, high_px, count, claims, out)
