@@ -56,12 +56,10 @@ class Canvas(QWidget):
     pointer_left = Signal()
     painted = Signal()
 
-    def __init__(
-        self, title: str = "", parent: QWidget | None = None, text_px: float = theme.TEXT_PX
-    ) -> None:
+    def __init__(self, title: str = "", parent: QWidget | None = None, text_px: float = 0) -> None:
         super().__init__(parent)
         self.title = title
-        self.text_px = text_px
+        self.text_px = text_px or theme.px(theme.TEXT_PX)
         self.mirrored = False
         self.row_guides = False
         self.marker: tuple[float, float] | None = None  # fractions of the scene

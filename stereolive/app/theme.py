@@ -1,5 +1,8 @@
 """The window's colours, type and style sheet."""
 
+import re
+from functools import cache
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication, QLabel
@@ -24,6 +27,7 @@ FUSED = palette.css(palette.FUSED)
 DOUBLE = palette.css(palette.DOUBLE)
 
 TEXT_PX = 12
+TALLEST_PLAIN_SCREEN_PX = 1200
 
 STYLE_SHEET = f"""
 QLabel[role="muted"] {{ color: {MUTED}; }}
@@ -72,7 +76,8 @@ QToolTip {{ background: {RAISED}; color: {TEXT}; border: 1px solid {LINE}; paddi
 
 def apply(app: QApplication) -> None:
     """Give the whole application the same dark look on every platform."""
-    if app.styleSheet() == STYLE_SHEET:
+    sheet = re.sub(r"(\d+)px", lambda size: f"{px(int(size[1]))}px", STYLE_SHEET)
+    if app.styleSheet() == sheet:
         return
     role = QPalette.ColorRole
     colours = QPalette(QColor(RAISED), QColor(BACKGROUND))
@@ -90,14 +95,20 @@ def apply(app: QApplication) -> None:
         colours.setColor(QPalette.ColorGroup.Disabled, each, QColor(DISABLED))
     app.setStyle("Fusion")
     app.setPalette(colours)
-    app.setFont(font(TEXT_PX))
-    app.setStyleSheet(STYLE_SHEET)
+    app.setFont(font(px(TEXT_PX)))
+    app.setStyleSheet(sheet)
 
 
-def font(px: float, bold: bool = False) -> QFont:
+@cache
+def px(size: float) -> int:
+    """`size`, enlarged on a very large screen that the system does not scale by itself."""
+    return round(size * max(1.0, QApplication.primaryScreen().size().height() / TALLEST_PLAIN_SCREEN_PX))
+
+
+def font(size_px: float, bold: bool = False) -> QFont:
     """The system's typeface at a size in logical pixels."""
     chosen = QFont()
-    chosen.setPixelSize(max(1, round(px)))
+    chosen.setPixelSize(max(1, round(size_px)))
     chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     return chosen
 

@@ -1,0 +1,183 @@
+"""The thread that opens one source and hands on its pairs: a camera's as they come, a file's on time."""
+
+import itertools
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from stereolive.errors import StereoliveError
+from stereolive.frames import RawPair
+from stereolive.runner.state import Arrival, Clock, explained
+from stereolive.runner.taking import Taking
+from stereolive.runner.worker import Worker
+
+if TYPE_CHECKING:
+    from stereolive.sources.base import Source
+    from stereolive.sources.pacing import Player
+
+CAMERA_WAIT_S = 0.1
+SILENCE_S = 1.5
+SILENT = "The cameras have stopped sending pictures. Check their cables."
+HANDOVER_S = 3.0  # how long the previous source gets to let go of its cameras
+STILL_RATE_FPS = 15.0
+
+_numbers = itertools.count()
+
+
+@dataclass
+class Transport:
+    """How a file plays. Any thread may assign, and then wakes the feed."""
+
+    paused: bool = False
+    speed: float = 1.0
+    loop: bool = True
+
+
+class Feed(Worker):
+    """Lives as long as its source is open.
+
+    Attributes
+    ----------
+    first_live_run
+        What came from earlier runs predates an interruption or this source, and must not be shown.
+    """
+
+    def __init__(
+        self,
+        opener: "Callable[[], Source]",
+        deliver: Callable[[Arrival], None],
+        transport: Transport,
+        taking: Taking,
+        clock: Clock,
+        previous: "Feed | None",
+    ) -> None:
+        super().__init__("feed")
+        self.stream = self.first_live_run = self._run = next(_numbers)
+        self.source: Source | None = None
+        self.error: StereoliveError | None = None
+        self.fault = ""
+        self.newest: RawPair | None = None
+        self._opener, self._deliver, self._transport, self._taking = opener, deliver, transport, taking
+        self._clock, self._previous = clock, previous
+        self._player: Player | None = None
+        self._seeks: deque[float] = deque(maxlen=1)  # dragging the timeline leaves only its last place
+        self._steps: deque[int] = deque(maxlen=64)
+        self._resting = False
+        self._heard_s = 0.0
+
+    def seek(self, time_s: float) -> None:
+        self._steps.clear()
+        self._seeks.append(time_s)
+        self.wake()
+
+    def step(self, direction: int) -> None:
+        self._steps.append(direction)
+        self.wake()
+
+    def run(self) -> None:
+        try:
+            if self._previous:
+                self._previous.join(HANDOVER_S)
+                self._previous = None
+            if not self.stopping:
+                self._serve()
+        except Exception as error:
+            self.error = explained(error)
+        finally:
+            self.newest = self._player = None
+
+    def turn(self) -> float | None:
+        if self._player is None:
+            return self._listen()
+        if self.source and self.source.duration_s == 0 and self.newest:
+            return self._hold_still(self.newest)
+        return self._play(self._player)
+
+    def _serve(self) -> None:
+        from stereolive.sources.pacing import Player
+
+        with self._opener() as source:
+            if source.kind != "camera":
+                self._player = Player(source, clock=self._clock)
+            self.source, self._heard_s = source, self._clock()
+            super().run()
+
+    def _listen(self) -> float:
+        """Drain the cameras, paused or not, so that a take loses nothing and play resumes in the present."""
+        assert self.source
+        pair = self.source.read(CAMERA_WAIT_S)
+        if pair is None:
+            silent = self._clock() - self._heard_s > SILENCE_S
+            self._set_fault(self.source.status().fault or (SILENT if silent else ""))
+            return 0.01
+        self._heard_s = self._clock()
+        self._taking.submit(pair)
+        if self._transport.paused and self.newest:
+            self._resting = True
+        else:
+            self._publish(replace(pair, restart=pair.restart or self._resting))
+            self._resting = False
+        self._set_fault("")
+        return 0
+
+    def _set_fault(self, fault: str) -> None:
+        if fault and not self.fault:
+            self.first_live_run = self._run = next(_numbers)
+            self.newest = None
+        if fault != self.fault:
+            self.fault = fault
+            self._taking.note("fault" if fault else "recovered", message=fault)
+
+    def _play(self, player: "Player") -> float | None:
+        transport = self._transport
+        player.loop, player.speed, player.drop_late = transport.loop, transport.speed, not self._taking.active
+        if self._seeks:
+            player.seek(self._seeks.pop())
+            pair, self._resting = player.take(), True
+        elif self.newest is None:
+            pair = player.take()
+            if pair is None:
+                return None
+        elif self._steps:
+            pair, self._resting = player.step(self._steps.popleft()), True
+        elif transport.paused:
+            self._resting = True
+            return None
+        else:
+            if self._resting:
+                self._resting = False
+                player.resume()
+                if player.ended:
+                    self._seeks.append(0.0)
+                    return 0
+            pair = player.poll()
+            if pair is None and player.ended:
+                transport.paused = True
+                return 0
+        if pair:
+            self._taking.submit(pair)
+            self._publish(pair)
+        return 0 if self._resting else player.wait_s()
+
+    def _hold_still(self, pair: RawPair) -> float | None:
+        """Time passes before a photograph too: the models go on learning, and rivalry goes on turning."""
+        if self._transport.paused:
+            return None
+        remaining_s = self._heard_s + 1 / STILL_RATE_FPS - self._clock()
+        if remaining_s > 0:
+            return remaining_s
+        self._heard_s = self._clock()
+        self._publish(RawPair(pair.left, pair.right, pair.time_s + 1 / STILL_RATE_FPS))
+        return 1 / STILL_RATE_FPS
+
+    def _publish(self, pair: RawPair) -> None:
+        source = self.source
+        if source is None or self.stopping:
+            return
+        if pair.restart:
+            self._run = next(_numbers)
+        self.newest = pair
+        arrival_s = self._clock() if pair.arrival_s is None else pair.arrival_s
+        rate_fps = STILL_RATE_FPS if source.duration_s == 0 else source.rate_fps
+        self._deliver(Arrival(pair, arrival_s, self.stream, self._run, rate_fps, source.calibration))

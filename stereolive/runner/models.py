@@ -1,0 +1,122 @@
+"""The thread that owns the pipeline. It alone imports numba, after the window is up."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from stereolive import render
+from stereolive.errors import StereoliveError
+from stereolive.runner.drawing import Drawing
+from stereolive.runner.governor import Governor
+from stereolive.runner.state import Arrival, Clock, Frame, explained
+from stereolive.runner.worker import Worker
+from stereolive.settings import Settings
+
+if TYPE_CHECKING:
+    from stereolive.pipeline import Pipeline, Result
+    from stereolive.rig import Calibration
+
+
+class Models(Worker):
+    """Runs the newest pair. Other threads assign `settings` or `calibration`, then `wake` it."""
+
+    def __init__(self, settings: Settings, drawing: Drawing, clock: Clock, auto_size: bool) -> None:
+        super().__init__("models")
+        self.settings = settings
+        self.calibration: Calibration | None = None
+        self.auto_size = auto_size
+        self.ready = False
+        self.lowered = False
+        self.busy_since_s: float | None = None
+        self.failure: tuple[int | None, StereoliveError] | None = None  # with its stream; None is every one
+        self._drawing, self._clock = drawing, clock
+        self._governor = Governor()
+        self._jobs: deque[tuple[Callable[[Pipeline], Any], Future[Any]]] = deque()
+        self._newest: Arrival | None = None
+        self._done: Arrival | None = None
+        self._pipeline: Pipeline | None = None
+        self._built_for: tuple[int, Calibration | None] = (-1, None)
+
+    def submit(self, arrival: Arrival | None) -> None:
+        self._newest = arrival
+        self.wake()
+
+    def call(self, job: "Callable[[Pipeline], Any]") -> Future[Any]:
+        future: Future[Any] = Future()
+        self._jobs.append((job, future))
+        self.wake()
+        return future
+
+    def run(self) -> None:
+        try:
+            from stereolive.pipeline import warm_up
+
+            warm_up()
+            render.warm_up()
+        except Exception as error:
+            self.failure = None, explained(error)
+            return
+        self.ready = True
+        super().run()
+
+    def turn(self) -> None:
+        arrival = self._newest
+        if arrival is None:
+            return
+        self.busy_since_s = self._clock()
+        try:
+            if result := self._advance(arrival):
+                self._drawing.submit(
+                    Frame(result, {}, arrival.pair, arrival.arrival_s, arrival.stream, arrival.run)
+                )
+                self.failure = None
+                if result.dt_s and self.auto_size:
+                    now_s = self._clock()
+                    cost_s = max(now_s - self.busy_since_s, self._drawing.cost_s)
+                    self._governor.observe(now_s, cost_s, arrival.rate_fps)
+        except Exception as error:
+            repeated = (
+                self.failure and self.failure[0] == arrival.stream and not isinstance(error, StereoliveError)
+            )
+            self.failure = self.failure if repeated else (arrival.stream, explained(error))
+            self._done = None
+        finally:
+            self.busy_since_s = None
+
+    def _advance(self, arrival: Arrival) -> "Result | None":
+        """The result of a new pair, or of the last one if anything else has changed."""
+        pipeline = self._pipeline_for(arrival)
+        height, width = arrival.pair.left.shape[:2]
+        wanted = self.settings
+        settings = self._governor.applied(wanted, height * width / 1e6) if self.auto_size else wanted
+        self.lowered = settings is not wanted
+        changed = settings != pipeline.settings or bool(self._jobs)
+        if changed:
+            pipeline.configure(settings)
+            self._run_jobs(pipeline)
+        before, self._done = self._done, arrival
+        if arrival is before:
+            return pipeline.recompute() if changed else None
+        return pipeline.process(replace(arrival.pair, restart=before is None or before.run != arrival.run))
+
+    def _pipeline_for(self, arrival: Arrival) -> "Pipeline":
+        calibration = self.calibration or arrival.calibration
+        stream, built_with = self._built_for
+        if self._pipeline is None or stream != arrival.stream or built_with is not calibration:
+            from stereolive.pipeline import Pipeline
+
+            if stream != arrival.stream:
+                self._governor = Governor()
+            self._pipeline = Pipeline(calibration, self.settings, live=True)
+            self._built_for, self._done = (arrival.stream, calibration), None
+        return self._pipeline
+
+    def _run_jobs(self, pipeline: "Pipeline") -> None:
+        while self._jobs:
+            job, future = self._jobs.popleft()
+            try:
+                future.set_result(job(pipeline))
+            except Exception as error:
+                future.set_exception(error)

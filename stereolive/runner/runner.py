@@ -1,0 +1,298 @@
+"""What the window holds. Every call returns at once; the outcome shows in `frame` and `status`."""
+
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from stereolive.errors import OutputError, StereoliveError
+from stereolive.frames import RawPair
+from stereolive.render import DepthScale
+from stereolive.runner.drawing import Drawing, Wish
+from stereolive.runner.feed import Feed, Transport
+from stereolive.runner.models import Models
+from stereolive.runner.state import Clock, Frame, Session, Status
+from stereolive.runner.taking import Taking
+from stereolive.settings import Settings
+from stereolive.settings.file import to_table
+from stereolive.settings.source import SourceSettings
+
+if TYPE_CHECKING:
+    from stereolive.pipeline import Pipeline
+    from stereolive.rig import Calibration
+    from stereolive.sources.base import Source
+
+T = TypeVar("T")
+
+CLOSE_S = 1.2
+STALL_S = 2.0  # a frame that has waited this long for its successor is no longer live
+PREPARING = "Preparing the models. The very first start compiles them, which takes a little while."
+BUSY = "The models are busy; the picture will be back in a moment."
+
+
+def open_any_source(*specs: str, settings: SourceSettings) -> "Source":
+    from stereolive.sources import open_source
+
+    return open_source(*specs, settings=settings)
+
+
+class Runner:
+    """Plays one source at a time through the models. One thread, the window's, calls it.
+
+    Parameters
+    ----------
+    auto_size
+        Lower the working size while the machine cannot keep up.
+    clock
+        Paces files, and times the models for `auto_size`.
+    """
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        auto_size: bool = True,
+        clock: Clock = time.perf_counter,
+        opener: "Callable[..., Source]" = open_any_source,
+    ) -> None:
+        self.clock, self.opener = clock, opener
+        self.specs: tuple[str, ...] | None = None
+        self.transport = Transport()
+        self._taking = Taking()
+        self._feed: Feed | None = None
+        self._drawing = Drawing(clock)
+        self._models = Models(settings or Settings(), self._drawing, clock, auto_size)
+
+    # Sources
+
+    def open(
+        self,
+        *specs: str | int | Path,
+        source_settings: SourceSettings | None = None,
+        calibration: "Calibration | None" = None,
+        with_saved: Callable[[Settings], Settings] | None = None,
+    ) -> None:
+        """Replace the source. `with_saved` turns the settings that a take brings into those to use."""
+        self.release()
+        arranged = source_settings or SourceSettings()
+        self.specs = texts = tuple(map(str, specs))
+        self.transport.paused = False
+        self._models.settings = replace(self.settings, source=arranged)
+
+        def opened() -> "Source":
+            source = self.opener(*texts, settings=arranged)
+            if with_saved and source.saved_settings and self.specs is texts:
+                self._models.settings = replace(with_saved(source.saved_settings), source=arranged)
+            return source
+
+        self._models.calibration = calibration
+        self._feed = Feed(opened, self._models.submit, self.transport, self._taking, self.clock, self._feed)
+        for worker in (self._feed, self._drawing, self._models):
+            worker.start()
+
+    def release(self) -> None:
+        """Let go of the source, and end any take."""
+        self.stop_recording()
+        self.specs = None
+        if self._feed:
+            self._feed.stop()
+        self._models.submit(None)
+
+    @property
+    def released(self) -> bool:
+        """Whether the cameras are free for others."""
+        return self._feed is None or self._feed.join(0)
+
+    def session(self) -> Session:
+        transport, pair = self.transport, self.pair
+        playing = transport.paused, transport.speed, transport.loop, pair.time_s if pair else 0.0
+        return Session(self.specs, self._models.calibration, self.settings, *playing)
+
+    def restore(self, session: Session) -> None:
+        """Go back to a session, reopening its source only if another has taken its place."""
+        if session.specs is None:
+            self.release()
+        elif (session.specs, session.settings.source) != (self.specs, self.settings.source):
+            self.open(
+                *session.specs, source_settings=session.settings.source, calibration=session.calibration
+            )
+            if session.time_s:
+                self.seek(session.time_s)
+        self.set_calibration(session.calibration)
+        self._apply(session.settings)
+        self._steer(paused=session.paused, speed=session.speed, loop=session.loop)
+
+    # Playing
+
+    def play(self) -> None:
+        self._steer(paused=False)
+
+    def pause(self) -> None:
+        self._steer(paused=True)
+
+    def set_speed(self, speed: float) -> None:
+        self._steer(speed=speed)
+
+    def set_loop(self, loop: bool) -> None:
+        self._steer(loop=loop)
+
+    def seek(self, time_s: float) -> None:
+        if self._feed:
+            self._feed.seek(max(0.0, time_s))
+
+    def step(self, direction: int) -> None:
+        """Pause, and show the next (+1) or the previous (-1) pair."""
+        self.pause()
+        if self._feed:
+            self._feed.step(direction)
+
+    # The models
+
+    @property
+    def settings(self) -> Settings:
+        return self._models.settings
+
+    def configure(self, settings: Settings) -> None:
+        """Use these settings from the next frame on. New source settings reopen the source where it was."""
+        if settings.source == self.settings.source:
+            self._apply(settings)
+        else:
+            self.restore(replace(self.session(), settings=settings))
+
+    @property
+    def calibration(self) -> "Calibration | None":
+        """The one in force: the user's, or else the source's own."""
+        source = self._source
+        return self._models.calibration or (source.calibration if source else None)
+
+    def set_calibration(self, calibration: "Calibration | None") -> None:
+        self._models.calibration = calibration
+        self._models.wake()
+
+    def on_pipeline(self, job: "Callable[[Pipeline], T]") -> Future[T]:
+        """Run `job` between two frames. A paused picture is recomputed afterwards."""
+        return self._models.call(job)
+
+    # Pictures
+
+    def draw(self, owner: str, wishes: Mapping[str, Wish]) -> None:
+        """Replace what `owner` wants in every frame's `pictures`. Nothing else is ever drawn."""
+        self._drawing.want(owner, wishes)
+
+    def draw_slowly(self, key: str, wish: "Wish | None", every_s: float = 1.0) -> None:
+        """Keep `slow_picture(key)` about this fresh, in spare time. None ends it."""
+        self._drawing.want_slowly(key, wish, every_s)
+
+    def slow_picture(self, key: str) -> Any:
+        run, picture = self._drawing.slow_pictures.get(key, (-1, None))
+        return picture if self._feed and self.frame and run >= self._feed.first_live_run else None
+
+    @property
+    def depth_scale(self) -> DepthScale:
+        """The views' shared colour scale. Only functions that run on the drawing thread may use it."""
+        return self._drawing.scale
+
+    @property
+    def frame(self) -> Frame | None:
+        """The newest frame, or None while that would not be the source's present."""
+        frame, feed = self._drawing.frame, self._feed
+        if frame is None or feed is None or frame.stream != feed.stream or frame.run < feed.first_live_run:
+            return None
+        return None if feed.stopping or feed.fault or self._error or self._stalled else frame
+
+    @property
+    def pair(self) -> RawPair | None:
+        """The newest pair as the source gave it; None during a fault."""
+        return self._feed.newest if self._feed and not self._feed.stopping else None
+
+    def status(self) -> Status:
+        source, pair, error = self._source, self.pair, self._error
+        fault = self._feed.fault if self._feed and source else ""
+        status = Status(
+            message="" if self.frame else str(error or fault or self._waiting_for()),
+            fault=fault,
+            error=error,
+            paused=self.transport.paused,
+            lowered=self._models.lowered,
+            recording=self._taking.status(),
+            last_take=self._taking.finished,
+        )
+        if source is None:
+            return status
+        health = source.status()
+        return replace(
+            status,
+            name=source.name,
+            kind=source.kind,
+            summary=health.summary,
+            notes=health.notes,
+            time_s=pair.time_s if pair else 0.0,
+            duration_s=source.duration_s,
+            rate_fps=source.rate_fps,
+        )
+
+    # Recording
+
+    def start_recording(self, folder: Path, lossless: bool = False) -> None:
+        from stereolive.recording import Recorder
+
+        source = self._source
+        if source is None:
+            raise OutputError("There is nothing to record yet. Open cameras or a file first.")
+        described: dict[str, Any] = {"calibration": self.calibration, "source_name": source.name}
+        self._taking.start(Recorder(folder, settings=self.settings, lossless=lossless, **described))
+
+    def stop_recording(self) -> None:
+        self._taking.stop()
+
+    def note(self, event: str, **details: Any) -> None:
+        """Add an event to the take, if one is running."""
+        self._taking.note(event, **details)
+
+    def close(self, timeout_s: float = CLOSE_S) -> bool:
+        """Stop everything. False if a thread is held up where it cannot be interrupted."""
+        deadline_s = time.monotonic() + timeout_s
+        self.release()
+        self._models.stop()
+        self._drawing.stop()
+        parts = [self._taking, *((self._feed, self._drawing, self._models) if self._feed else ())]
+        ended = [part.join(deadline_s - time.monotonic()) for part in parts]
+        return all(ended)
+
+    @property
+    def _source(self) -> "Source | None":
+        return self._feed.source if self._feed and not self._feed.stopping else None
+
+    @property
+    def _error(self) -> StereoliveError | None:
+        feed, failure = self._feed, self._models.failure
+        if feed is None or feed.stopping:
+            return None
+        return feed.error or (
+            failure[1] if failure and failure[0] in (None, feed.stream) else self._drawing.error
+        )
+
+    @property
+    def _stalled(self) -> bool:
+        since_s = self._models.busy_since_s or self._drawing.busy_since_s
+        return since_s is not None and not self.transport.paused and self.clock() - since_s > STALL_S
+
+    def _waiting_for(self) -> str:
+        if self.specs is None:
+            return "Nothing is open. Choose cameras, or drop a file here."
+        if self.pair is None:
+            return "Opening…"
+        return PREPARING if not self._models.ready else BUSY if self._stalled else "Starting…"
+
+    def _apply(self, settings: Settings) -> None:
+        if self._taking.active and settings != self.settings:
+            self.note("settings", settings=to_table(settings))
+        self._models.settings = settings
+        self._models.wake()
+
+    def _steer(self, **changes: Any) -> None:
+        vars(self.transport).update(changes)
+        if self._feed:
+            self._feed.wake()
