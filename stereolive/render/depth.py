@@ -1,0 +1,78 @@
+"""Views of the disparity map: over the picture, as distance, by confidence, and beside OpenCV's."""
+
+import time
+
+import numpy as np
+
+from stereolive.disparity import DisparityMap
+from stereolive.disparity.peer import sgbm_disparity
+from stereolive.frames import Image
+from stereolive.pipeline import Result
+from stereolive.render import palette
+from stereolive.render.paint import colourise, grey
+from stereolive.render.picture import UNKNOWN_SWATCH, Legend, Picture, Tick, ramp_stops, tiled
+from stereolive.render.scale import DepthScale, Span, span_of
+
+NEARNESS_STOPS = ramp_stops(palette.NEARNESS_RAMP)
+DEPTH_STOPS = ramp_stops(palette.DEPTH_RAMP)
+CONFIDENCE_LEGEND = Legend(
+    "Confidence",
+    ramp_stops(palette.CONFIDENCE_RAMP),
+    (Tick(0, "0"), Tick(0.5, "0.5"), Tick(1, "1")),
+    (UNKNOWN_SWATCH,),
+)
+
+
+def draw_disparity(result: Result, scale: DepthScale | None = None) -> Picture:
+    span = span_of(result, scale)
+    image = _painted(result.disparity, span, palette.NEARNESS_RAMP, grey(result.left), shading=0.35)
+    return Picture(image, _pixel_legend(span), note=_measured(result.disparity))
+
+
+def draw_depth(result: Result, scale: DepthScale | None = None) -> Picture:
+    """Shape alone, without the picture's own light and dark. Metres only where the rig gives them."""
+    span, geometry = span_of(result, scale), result.view.geometry
+    image = _painted(result.disparity, span, palette.DEPTH_RAMP, grey(result.left), shading=0.0)
+    if geometry is None:
+        legend = Legend("Distance", DEPTH_STOPS, (Tick(0, "far"), Tick(1, "near")), (UNKNOWN_SWATCH,))
+        return Picture(
+            image, legend, note="Near and far only: true distances need a calibration and baseline"
+        )
+    legend = Legend("Distance (m)", DEPTH_STOPS, span.metre_ticks(geometry), (UNKNOWN_SWATCH,))
+    return Picture(image, legend, note=_measured(result.disparity))
+
+
+def draw_confidence(result: Result, scale: DepthScale | None = None) -> Picture:
+    found = result.disparity
+    image = colourise(
+        found.confidence, found.valid, (0, 1), palette.CONFIDENCE_RAMP, grey(result.left), shading=0.0
+    )
+    return Picture(image, CONFIDENCE_LEGEND, note=_measured(found))
+
+
+def draw_sgbm(result: Result, scale: DepthScale | None = None) -> Picture:
+    """Runs OpenCV's matcher on the same pair and range, so this view costs as much as that does."""
+    ours = result.disparity
+    started_s = time.perf_counter()
+    theirs = sgbm_disparity(result.left, result.right, (ours.min_disparity_px, ours.max_disparity_px))
+    theirs_ms = 1000 * (time.perf_counter() - started_s)
+    span, shade = span_of(result, scale), grey(result.left)
+    return tiled(
+        [_painted(found, span, palette.NEARNESS_RAMP, shade, shading=0.0) for found in (ours, theirs)],
+        [f"Energy model: {result.stage_ms['disparity']:.0f} ms", f"OpenCV SGBM: {theirs_ms:.0f} ms"],
+        legend=_pixel_legend(span),
+        note=f"Energy model {_measured(ours)}, SGBM {_measured(theirs)}",
+    )
+
+
+def _painted(found: DisparityMap, span: Span, ramp: Image, shade: Image, *, shading: float) -> Image:
+    limits = span.far_px, span.near_px
+    return colourise(found.disparity_px, found.valid, limits, span.table(ramp), shade, shading=shading)
+
+
+def _pixel_legend(span: Span) -> Legend:
+    return Legend("Disparity (px), far to near", NEARNESS_STOPS, span.pixel_ticks(), (UNKNOWN_SWATCH,))
+
+
+def _measured(found: DisparityMap) -> str:
+    return f"{np.count_nonzero(found.valid) / found.valid.size:.0%} measured"

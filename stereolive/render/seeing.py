@@ -1,0 +1,71 @@
+"""Views of what fusion makes of the scene: its three states, and the percept."""
+
+import cv2
+import numpy as np
+
+from stereolive.frames import Image
+from stereolive.fusion import DOUBLE, FUSED, UNKNOWN, Fusion
+from stereolive.pipeline import Result
+from stereolive.render import palette
+from stereolive.render.eyes import converged_right
+from stereolive.render.paint import blend, grey, tint, to_bytes
+from stereolive.render.picture import UNKNOWN_SWATCH, Legend, Picture, Swatch
+from stereolive.render.regions import spread_states, with_ghosts
+from stereolive.render.scale import DepthScale
+
+FUSION_LEGEND = Legend(
+    swatches=(Swatch(palette.FUSED, "Fused"), Swatch(palette.DOUBLE, "Double"), UNKNOWN_SWATCH)
+)
+RIVALRY_NOTE = "Where the eyes conflict they take turns (rivalry: our addition to the published models)"
+CONFLICT_GRID = 80, 60
+CONFLICT_BLUR = 6.0  # in cells of that grid: wider than the strips that only one eye sees
+CONFLICT_LEVELS = 0.3, 0.5  # the share of conflicting cells at which rivalry begins, and takes over
+CONFLICT_CONTRAST = 24  # grey levels between the eyes that count as a full conflict
+MATCH_CORRELATION = 0.6
+
+
+def draw_fusion(result: Result, scale: DepthScale | None = None) -> Picture:
+    states = spread_states(result.fusion, result.disparity.disparity_px)
+    colours = palette.FUSED, palette.DOUBLE
+    image = tint(grey(result.left), (states.fused, states.double), colours, shading=0.7)
+    return Picture(image, FUSION_LEGEND, note=_describe(result.fusion))
+
+
+def draw_percept(result: Result, scale: DepthScale | None = None) -> Picture:
+    """The left view where fused or unknown, both views where double, and the dominant one in conflict."""
+    right = converged_right(result)
+    doubled = with_ghosts(spread_states(result.fusion, result.disparity.disparity_px))
+    # Reaching a little past the outline keeps each copy's own edge, which is what makes it look double.
+    doubled = cv2.blur(cv2.dilate(doubled, np.ones((5, 5), np.uint8)), (5, 5))
+    image = blend(result.left, right, doubled >> 1)
+    conflict = conflict_map(result, right)
+    if not conflict.any():
+        return Picture(image, note=_describe(result.fusion))
+    first, second = result.unmixing.sources
+    winner = to_bytes(cv2.addWeighted(first, result.dominance, second, 1 - result.dominance, 0))
+    winner = cv2.cvtColor(cv2.resize(winner, image.shape[1::-1]), cv2.COLOR_GRAY2BGR)
+    return Picture(blend(image, winner, conflict), note=RIVALRY_NOTE)
+
+
+def conflict_map(result: Result, right: Image) -> Image:
+    """uint8, small: wide areas where the eyes see different things that match at no disparity.
+
+    A blank wall matches nowhere either, but there the eyes agree.
+    """
+    left_small, right_small = (grey(cv2.resize(eye, CONFLICT_GRID)) for eye in (result.left, right))
+    differing = cv2.blur(cv2.absdiff(left_small, right_small), (9, 9)) / np.float32(CONFLICT_CONTRAST)
+    unmatched = ~(result.fusion.correlation > MATCH_CORRELATION)
+    conflict = np.minimum(differing, 1) * cv2.resize(unmatched.astype(np.float32), CONFLICT_GRID)
+    # Beside the frame's edge, one eye has nothing to match whatever the scene holds.
+    one_eyed = int(CONFLICT_GRID[0] * np.clip(result.fusion.fixation_px / right.shape[1], -0.5, 0.5))
+    ahead, behind = max(one_eyed, 0), max(-one_eyed, 0)
+    shared = conflict[:, ahead : CONFLICT_GRID[0] - behind]
+    conflict = cv2.copyMakeBorder(shared, 0, 0, ahead, behind, cv2.BORDER_REFLECT)
+    begins, takes_over = CONFLICT_LEVELS
+    spread = cv2.GaussianBlur(conflict, (0, 0), CONFLICT_BLUR)
+    return to_bytes(np.clip((spread - begins) / (takes_over - begins), 0, 1))
+
+
+def _describe(fusion: Fusion) -> str:
+    fused, double, unknown = (np.mean(fusion.state == state) for state in (FUSED, DOUBLE, UNKNOWN))
+    return f"{fused:.0%} fused, {double:.0%} double, {unknown:.0%} unknown"
