@@ -21,3 +21,11 @@ class SourceSettings(Group):
     offset_s: float = setting(
         0.0, "Time offset", "Added to the right file's times before pairing.", unit="s", limits=(-3600, 3600)
     )
+    image_rate_fps: float = setting(
+        30.0,
+        "Image rate",
+        "Pace of images that have no timestamps.",
+        unit="fps",
+        limits=(0.1, 1000),
+        log=True,
+    )

@@ -1,0 +1,85 @@
+"""Deciding how one picture holds both eyes: from the user, the metadata, the name, then the picture."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from stereolive.errors import LayoutError
+from stereolive.frames import Image
+from stereolive.sources.arrange import split
+from stereolive.sources.likeness import likeness
+from stereolive.video.common import Packing
+
+AXES: tuple[Literal["sbs", "tb"], ...] = ("sbs", "tb")
+STEREO_LIKENESS = 0.3  # and above: two views of one scene
+MONO_LIKENESS = 0.12  # and below: two different things
+# An eye narrower or wider than these is taken to have been squeezed.
+MIN_EYE_ASPECT, MAX_EYE_ASPECT = 0.99, 2.05
+NAME_WORDS = (
+    (r"(h|half|f|full)? ?(sbs|side ?by ?side|lr|left right)", Packing("sbs")),
+    (r"(h|half|f|full)? ?(rl|right left|cross ?(eye|eyed|view))", Packing("sbs", right_first=True)),
+    (r"(h|half|f|full)? ?(tb|tab|ou|top ?(and )?bottom|over ?under)", Packing("tb")),
+    (r"(h|half|f|full)? ?(bt|bottom ?top|under ?over)", Packing("tb", right_first=True)),
+)
+CHOICES = "--layout sbs, sbs-half, tb or tb-half"
+
+
+def choose_packing(
+    name: str, layout: str, pictures: Iterable[Image], *, stated: Packing | None = None
+) -> Packing:
+    """The packing, with `half` decided, or a `LayoutError`.
+
+    `pictures` yields at least one, and is read only until one settles the question.
+    """
+    named = packing_in_name(name)
+    if layout != "auto":
+        axis, hint = AXES[layout.startswith("tb")], stated or named
+        return Packing(axis, layout.endswith("half"), bool(hint and hint.right_first))
+    seen: dict[str, float] = {}
+    for picture in pictures:
+        height, width = picture.shape[:2]
+        if stated:
+            half = named.half if named and stated.half is None else stated.half
+            return _sized(replace(stated, half=half), width / height)
+        for axis in AXES:
+            if min(height, width) > 1 and (score := likeness(*split(picture, Packing(axis)))) is not None:
+                seen[axis] = max(score, seen.get(axis, 0.0))
+        alike = [axis for axis in AXES if seen.get(axis, 0.0) >= STEREO_LIKENESS]
+        if named and named.axis in alike:
+            return _sized(named, width / height)
+        if len(alike) == 1:
+            return _sized(replace(named or Packing(alike[0]), axis=alike[0]), width / height)
+    one_eyed = bool(seen) and max(seen.values()) <= MONO_LIKENESS
+    # Letters such as LR and SBS also turn up in the names of ordinary videos, which have ordinary shapes.
+    if named and not (one_eyed and MIN_EYE_ASPECT < width / height < 2 * MIN_EYE_ASPECT):
+        return _sized(named, width / height)
+    if one_eyed:
+        raise LayoutError(
+            f"{name} looks like an ordinary one-eyed picture: its halves do not show the same scene. "
+            f"Give a second source for the other eye or, if it does hold both eyes, say how with {CHOICES}."
+        )
+    raise LayoutError(
+        f"Cannot tell whether {name} holds both eyes, or how. Say how with {CHOICES}; "
+        "if it is one eye, give a second source for the other."
+    )
+
+
+def packing_in_name(name: str) -> Packing | None:
+    """What words such as SBS, half-OU or RL in a file's name say."""
+    words = re.sub(r"[^a-z]+", " ", Path(name).stem.lower().replace("3d", " "))
+    found = [(hit, packing) for text, packing in NAME_WORDS if (hit := re.search(rf"\b{text}\b", words))]
+    if not found:
+        return None
+    sizes = [hit[1] for hit, _ in found if hit[1]] or re.findall(r"\b(half|full)\b", words)
+    axis = "tb" if any(packing.axis == "tb" for _, packing in found) else "sbs"
+    right_first = any(packing.right_first for _, packing in found)
+    return Packing(axis, sizes[0].startswith("h") if sizes else None, right_first)
+
+
+def _sized(packing: Packing, aspect: float) -> Packing:
+    if packing.half is not None:
+        return packing
+    squeezed = aspect / 2 < MIN_EYE_ASPECT if packing.axis == "sbs" else aspect * 2 > MAX_EYE_ASPECT
+    return replace(packing, half=squeezed)

@@ -1,0 +1,56 @@
+"""Whether two pictures are two views of one scene."""
+
+import cv2
+import numpy as np
+
+from stereolive.frames import Floats, Image
+
+SIDE_PX = 160  # both pictures are reduced to a square, so that squeezing does not matter
+PATCH_PX = 16
+REACH_X_PX, REACH_Y_PX = 48, 24  # near objects, and cameras that are not level
+SELF_PX = 3  # a patch this near to itself is not a repetition
+MIN_CONTRAST = 1.0  # grey levels of fine detail
+MIN_PATCHES = 6
+MIN_CORRELATION = 0.6
+ROW_SLACK_PX = 4
+
+
+def likeness(first: Image, second: Image) -> float | None:
+    """The share of textured patches of `first` that are found in `second`, on agreeing rows.
+
+    A patch counts only if it fits `second` better than anywhere else in `first`, so that tiles,
+    shelves and horizons do not make an ordinary picture look like a pair. None: too plain to judge.
+    """
+    own, other = _detail(first), _detail(second)
+    corners = range(PATCH_PX // 2, SIDE_PX - PATCH_PX, PATCH_PX)
+    textured, rises_px = 0, []
+    for y in corners:
+        for x in corners:
+            patch = own[y : y + PATCH_PX, x : x + PATCH_PX]
+            if patch.std() < MIN_CONTRAST:
+                continue
+            textured += 1
+            top, left = max(0, y - REACH_Y_PX), max(0, x - REACH_X_PX)
+            near = np.s_[top : y + PATCH_PX + REACH_Y_PX, left : x + PATCH_PX + REACH_X_PX]
+            _, best, _, (_, best_y) = cv2.minMaxLoc(_fits(other[near], patch))
+            if best < MIN_CORRELATION:
+                continue
+            repeats = _fits(own[near], patch)
+            row, column = y - top, x - left
+            repeats[row - SELF_PX : row + SELF_PX + 1, column - SELF_PX : column + SELF_PX + 1] = 0
+            if best > repeats.max():
+                rises_px.append(best_y - row)
+    if textured < MIN_PATCHES:
+        return None
+    agreeing = np.abs(np.subtract.outer(rises_px, rises_px)) <= ROW_SLACK_PX
+    return float(agreeing.sum(axis=0).max(initial=0)) / textured
+
+
+def _fits(image: Floats, patch: Floats) -> Floats:
+    return cv2.matchTemplate(image, patch, cv2.TM_CCOEFF_NORMED)
+
+
+def _detail(image: Image) -> Floats:
+    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    small = cv2.resize(grey, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA).astype(np.float32)
+    return cv2.GaussianBlur(small, (0, 0), 0.7) - cv2.GaussianBlur(small, (0, 0), 3)

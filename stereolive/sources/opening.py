@@ -1,0 +1,132 @@
+"""From what the user typed to an open source."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from stereolive.errors import CalibrationError, SourceError
+from stereolive.frames import Image
+from stereolive.rig import load_calibration
+from stereolive.settings import SourceSettings
+from stereolive.sources.arrange import Arrangement
+from stereolive.sources.base import Source
+from stereolive.sources.cameras import is_camera, open_cameras
+from stereolive.sources.folders import Eye, calibration_files, find_eyes
+from stereolive.sources.layout import choose_packing
+from stereolive.sources.live import ArrangedCameras
+from stereolive.sources.replay import OneTrack, Photos, Track, TwoTracks
+from stereolive.sources.scenes import SceneSource
+from stereolive.sources.sequences import ImageTrack, Run, image_tracks
+from stereolive.sources.take import TakeSource, take_folder
+from stereolive.sources.timeline import Timeline
+from stereolive.video.images import IMAGE_SUFFIXES, holds_two_views
+from stereolive.video.reader import VIDEO_SUFFIXES, VideoReader
+
+FILE_SUFFIXES = tuple(sorted(VIDEO_SUFFIXES | IMAGE_SUFFIXES))
+SAMPLED_SHARES = (0.5, 0.25, 0.75)  # of a video, looked at if its first picture does not show the layout
+
+
+def open_source(*specs: str | int | Path, settings: SourceSettings | None = None, **overrides: Any) -> Source:
+    """Open one source that holds both eyes, or a left and a right.
+
+    Parameters
+    ----------
+    specs
+        Cameras (index, device path or stream URL), videos, images, folders or patterns of images, a
+        take, or ``demo`` or ``demo:NAME``. With none, the built-in scene.
+    settings, overrides
+        The layout, swap, rotation and time offset: ``open_source("clip.mp4", layout="sbs")``.
+
+    Raises
+    ------
+    LayoutError
+        If one picture should hold both eyes, and either does not or does not show how.
+    SourceError
+        For anything else that cannot be read.
+    """
+    settings = replace(settings or SourceSettings(), **overrides)
+    specs = specs or ("demo",)
+    if len(specs) > 2:
+        raise SourceError(
+            f"Got {len(specs)} sources, from {specs[0]} to {specs[-1]}. Give one, or a left and a right; "
+            'put a pattern in quotes, as in "left/*.png".'
+        )
+    cameras = [is_camera(spec) for spec in specs]
+    if any(cameras) and not all(cameras):
+        raise SourceError(
+            f"Only one of {specs[0]} and {specs[1]} is a camera. Give two cameras or two files."
+        )
+    with ExitStack() as on_failure:
+        source: Source
+        if all(cameras):
+            opened = on_failure.enter_context(open_cameras(*specs))
+            source = ArrangedCameras(opened, settings, packed=len(specs) == 1)
+        else:
+            source = _open_timeline(specs, settings, on_failure)
+        on_failure.pop_all()
+    return source
+
+
+def _open_timeline(
+    specs: tuple[str | int | Path, ...], settings: SourceSettings, on_failure: ExitStack
+) -> Timeline:
+    source: Timeline
+    if len(specs) == 1 and isinstance(specs[0], str) and specs[0].lower().partition(":")[0] == "demo":
+        source = SceneSource(specs[0].lower().partition(":")[2])
+    elif len(specs) == 1 and (folder := take_folder(Path(str(specs[0])).expanduser())):
+        source = on_failure.enter_context(TakeSource(folder, settings.offset_s))
+    else:
+        source = _open_files([str(spec) for spec in specs], settings, on_failure)
+    source.arrangement = Arrangement(settings, source.arrangement.packing)
+    if source.calibration and (settings.swap or settings.rotate_left_deg or settings.rotate_right_deg):
+        source.calibration = None
+        source.notes["calibration"] = f"The calibration of {source.name} does not fit swapped or turned eyes."
+    return source
+
+
+def _open_files(specs: list[str], settings: SourceSettings, on_failure: ExitStack) -> Timeline:
+    found = [find_eyes(spec) for spec in specs]
+    for spec, eyes in zip(specs, found, strict=True):
+        if len(eyes) == len(specs) == 2:
+            raise SourceError(f"{spec} holds both eyes. Give it alone.")
+    eyes = [eye for each in found for eye in each]
+    tracks = _tracks(eyes, settings, on_failure)
+    if len(tracks) == 2:
+        return _with_calibration(TwoTracks(tracks[0], tracks[1], settings.offset_s), eyes)
+    track = tracks[0]
+    if isinstance(track, ImageTrack) and holds_two_views(next(track.files())[1]):
+        return Photos(track)
+    source = OneTrack(track)
+    packing = choose_packing(str(track.path), settings.layout, _pictures(source), stated=track.packing)
+    source.arrangement = Arrangement(packing=packing)
+    source.rewind()
+    return source
+
+
+def _tracks(eyes: list[Eye], settings: SourceSettings, on_failure: ExitStack) -> list[Track]:
+    runs = [eye for eye in eyes if isinstance(eye, Run)]
+    images = iter(image_tracks(runs, settings.image_rate_fps) if runs else ())
+    tracks: list[Track] = []
+    for eye in eyes:
+        tracks.append(next(images) if isinstance(eye, Run) else VideoReader(eye))
+        on_failure.callback(tracks[-1].close)
+    return tracks
+
+
+def _with_calibration(source: Timeline, eyes: list[Eye]) -> Timeline:
+    if paths := calibration_files(eyes):
+        try:
+            source.calibration = load_calibration(*paths)
+        except CalibrationError as error:
+            source.notes["calibration"] = f"Playing without the folder's calibration. {error}"
+    return source
+
+
+def _pictures(source: Timeline) -> Iterator[Image]:
+    for share in (0.0, *SAMPLED_SHARES) if source.duration_s else (0.0,):
+        if share:
+            source.seek(share * (source.duration_s or 0.0))
+        if pair := source.read():
+            yield pair.left

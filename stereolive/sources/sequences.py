@@ -1,0 +1,143 @@
+"""Runs of image files: their order, their times, and which belong together."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+
+from stereolive.errors import SourceError
+from stereolive.video.common import Shot
+from stereolive.video.images import BitDepth, read_image, stated_packing
+
+MAX_LINE_BYTES = 200
+EPOCH_NAME = re.compile(r"(1\d{9})\.?(\d{3}|\d{6}|\d{9})")  # Unix time in ms, us or ns
+KITTI_LINE = re.compile(r"(\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d)(\.\d+)?")
+NUMBER_LINE = re.compile(r"\d{1,12}(\.\d*)?(e[-+]?\d\d?)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Run:
+    """Image files in natural order, and the folder, pattern or file that the user named."""
+
+    origin: Path
+    paths: Sequence[Path]
+
+
+class ImageTrack:
+    def __init__(self, run: Run, times_s: Sequence[float], rate_fps: float, depth: BitDepth) -> None:
+        self.path = run.origin
+        self.name = (run.origin.parent if run.origin.name == "data" else run.origin).name or str(run.origin)
+        self.notes: dict[str, str] = {}
+        self.rate_fps, self.count = rate_fps, len(run.paths)
+        self.duration_s = times_s[-1] + 1 / rate_fps
+        self.packing = stated_packing(run.paths[0])
+        self._paths, self._times_s, self._depth = run.paths, times_s, depth
+
+    def files(self, from_s: float = 0.0) -> Iterator[tuple[float, Path]]:
+        for number in range(bisect_left(self._times_s, from_s), self.count):
+            yield self._times_s[number], self._paths[number]
+
+    def shots(self, from_s: float = 0.0) -> Iterator[Shot]:
+        for time_s, path in self.files(from_s):
+            yield Shot(time_s, partial(read_image, path, self._depth))
+
+    def close(self) -> None:
+        """No file stays open."""
+
+
+def image_tracks(runs: Sequence[Run], rate_fps: float) -> list[ImageTrack]:
+    """One or two runs on one clock: their own timestamps if all have them, else `rate_fps`."""
+    depth, note = BitDepth(), ""
+    times = [_stated_times_s(run) if len(run.paths) > 1 else [] for run in runs]
+    if any(later <= earlier for run in times for earlier, later in pairwise(run)):
+        note = (
+            f"The timestamps of {runs[0].origin} repeat or run backwards. "
+            f"The images are played in order at {rate_fps:g} fps."
+        )
+    if all(times) and not note:
+        start_s = min(run[0] for run in times)
+        times = [[time_s - start_s for time_s in run] for run in times]
+        rates = [1 / median(later - earlier for earlier, later in pairwise(run)) for run in times]
+    else:
+        times = [[place / rate_fps for place in places] for places in _places(runs)]
+        rates = [rate_fps] * len(runs)
+    tracks = [ImageTrack(*each, depth) for each in zip(runs, times, rates, strict=True)]
+    if note:
+        tracks[0].notes["times"] = note
+    return tracks
+
+
+def natural_key(path: Path) -> tuple[list[str | int], str]:
+    """Sorts frame2 before frame10, whatever the letter case."""
+    parts = re.split(r"(\d+)", str(path).casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], str(path)
+
+
+def _places(runs: Sequence[Run]) -> list[Sequence[int]]:
+    """Each image's place in the sequence. Matching numbers keep a missing file from shifting one eye."""
+    numbered = [_varying_numbers(run.paths) for run in runs]
+    common = set(numbered[0]).intersection(*numbered)
+    usable = all(earlier < later for run in numbered for earlier, later in pairwise(run))
+    if usable and 2 * len(common) > min(map(len, numbered)):
+        place = {key: place for place, key in enumerate(sorted(set().union(*numbered)))}
+        return [[place[key] for key in run] for run in numbered]
+    return [range(len(run.paths)) for run in runs]
+
+
+def _varying_numbers(paths: Sequence[Path]) -> list[tuple[int, ...]]:
+    """The numbers in each name, less those that never change, such as the camera's."""
+    rows = [[int(digits) for digits in re.findall(r"\d+", path.stem)] for path in paths]
+    columns = [column for column in zip(*rows, strict=False) if len(set(column)) > 1]
+    return list(zip(*columns, strict=True)) or [()] * len(paths)
+
+
+def _stated_times_s(run: Run) -> list[float]:
+    """From the names (EuRoC, TUM) or a list beside the images (KITTI). Empty if there are none."""
+    names, folder = [path.stem for path in run.paths], run.paths[0].absolute().parent
+    stamps = [stamp for name in names if (stamp := EPOCH_NAME.fullmatch(name))]
+    if len(stamps) == len(names):
+        return [float(f"{stamp[1]}.{stamp[2]}") for stamp in stamps]
+    if not all(name.isdecimal() for name in names):
+        return []
+    numbers = [int(name) for name in names]
+    if folder.name == "data" and numbers[1] - numbers[0] >= 10**6:
+        return [number / 1e9 for number in numbers]  # EuRoC's layout, on a clock that starts near zero
+    for listing in (folder.parent / "timestamps.txt", folder.parent / "times.txt"):
+        if listing.is_file():
+            listed = _listed_times_s(listing, numbers[-1] + 1)
+            first = 1 if len(listed) == numbers[-1] and numbers[0] == 1 else 0
+            if numbers[-1] - first >= len(listed):
+                raise SourceError(
+                    f"{listing} lists {len(listed)} times, too few for {run.paths[-1].name}. "
+                    "Give it a line an image, or remove it to play the images at a steady rate."
+                )
+            return [listed[number - first] for number in numbers]
+    return []
+
+
+def _listed_times_s(path: Path, wanted: int) -> list[float]:
+    """A time a line: seconds, or KITTI's date and time. Blank lines and a heading are passed over."""
+    times_s: list[float] = []
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            for number, line in enumerate(iter(partial(file.readline, MAX_LINE_BYTES), ""), 1):
+                text = line.strip().strip('"').replace(",", ".")
+                if date := KITTI_LINE.fullmatch(text):
+                    whole_s = datetime.fromisoformat(date[1]).replace(tzinfo=UTC).timestamp()
+                    times_s.append(whole_s + float(date[2] or 0))
+                elif NUMBER_LINE.fullmatch(text):
+                    times_s.append(float(text))
+                elif text and (times_s or number > 10):
+                    raise ValueError(f"line {number} is not a time")
+                if len(times_s) == wanted:
+                    break
+    except (OSError, ValueError) as error:
+        raise SourceError(
+            f"Cannot read the times in {path}: {error}. Correct it as UTF-8 text, or remove it."
+        ) from error
+    return times_s

@@ -1,0 +1,133 @@
+"""Sources that can seek: files and built-in scenes."""
+
+import math
+import threading
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from stereolive.errors import SourceError
+from stereolive.frames import Image, RawPair
+from stereolive.sources.arrange import Arrangement
+from stereolive.sources.base import Source, SourceStatus
+
+SAME_TIME_S = 1e-6
+MAX_UNREADABLE = 100  # pairs in a row
+
+
+class Moment(NamedTuple):
+    """One pair, whose pixels cost nothing more until `load` is called."""
+
+    time_s: float
+    right_time_s: float | None
+    load: Callable[[], tuple[Image, Image]]
+    restart: bool = False
+
+
+class Timeline(Source):
+    """Exact seeking and cheap skipping over whatever `_moments` yields.
+
+    Subclasses call `_begin` once they can yield.
+    """
+
+    def __init__(self) -> None:
+        self.arrangement = Arrangement()
+        self.notes: dict[str, str] = {}
+        self._lock = threading.Lock()
+        self._closed = False
+        self._restart = False
+        self._delivered = ""
+        self._origin_s = 0.0
+        self._ahead: list[Moment] = []
+        self._coming: Iterator[Moment] = iter(())
+
+    @abstractmethod
+    def _moments(self, from_s: float) -> Iterator[Moment]:
+        """Pairs in time order, from about `from_s` on; all of them from minus infinity."""
+
+    def _release(self) -> None:
+        """Close any files."""
+
+    def _begin(self) -> bool:
+        """Go to the first pair and call its time zero. False if there is none."""
+        self._start(-math.inf)
+        if first := self._peek(0):
+            self._origin_s = first.time_s
+        return first is not None
+
+    def rewind(self) -> None:
+        """Return to the state just after opening."""
+        with self._lock:
+            self._start(-math.inf)
+            self._restart = False
+
+    def read(self, timeout_s: float | None = None) -> RawPair | None:
+        with self._lock:
+            failures = 0
+            while moment := self._peek(0):
+                del self._ahead[0]
+                try:
+                    return self._pair(moment)
+                except SourceError as error:
+                    failures += 1
+                    if failures > MAX_UNREADABLE or not (self._delivered or self._peek(0)):
+                        raise
+                    self.notes.setdefault("unreadable", f"Unreadable pictures are skipped. {error}")
+            return None
+
+    def seek(self, time_s: float) -> None:
+        with self._lock:
+            if self._closed:
+                return
+            target_s = self._origin_s + min(max(0.0, time_s), self.duration_s or 0.0) + SAME_TIME_S
+            # The pair on show may have begun long before, and containers can land late: look back further.
+            back_s = 2 / self.rate_fps
+            while True:
+                from_start = target_s - back_s <= self._origin_s
+                self._start(-math.inf if from_start else target_s - back_s)
+                first = self._peek(0)
+                if from_start or (first and first.time_s <= target_s):
+                    break
+                back_s *= 4
+            self._skip(target_s)
+            self._restart = True
+
+    def skip_to(self, time_s: float) -> None:
+        """Pass over the pairs that are out of date at `time_s`, without making their pictures."""
+        with self._lock:
+            self._skip(self._origin_s + time_s)
+
+    def status(self) -> SourceStatus:
+        return SourceStatus(self._delivered, notes=tuple(self.notes.copy().values()))
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._ahead, self._coming = [], iter(())
+            self._release()
+
+    def _start(self, from_s: float) -> None:
+        self._ahead, self._coming = [], self._moments(from_s)
+
+    def _peek(self, position: int) -> Moment | None:
+        while len(self._ahead) <= position:
+            moment = next(self._coming, None)
+            if moment is None:
+                return None
+            self._ahead.append(moment)
+        return self._ahead[position]
+
+    def _skip(self, until_s: float) -> None:
+        while (following := self._peek(1)) and following.time_s <= until_s:
+            self._restart |= self._ahead.pop(0).restart
+
+    def _pair(self, moment: Moment) -> RawPair:
+        right_s = None if moment.right_time_s is None else moment.right_time_s - self._origin_s
+        time_s = moment.time_s - self._origin_s
+        pair = RawPair(*moment.load(), time_s, right_time_s=right_s, restart=self._restart or moment.restart)
+        pair = self.arrangement.apply(pair)
+        self._restart = False
+        height, width = pair.left.shape[:2]
+        rate = f"{self.rate_fps:.3g} fps" if self.duration_s else "still"
+        self._delivered = ", ".join(filter(None, (f"{width}×{height}", rate, self.arrangement.summary)))
+        return pair

@@ -1,0 +1,65 @@
+"""A take's timestamps.csv: a row a pair, looked up without reading the whole file."""
+
+import os
+import re
+from bisect import bisect_left
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+# Why this pair does not follow smoothly on the last: the recorder dropped pairs, the source sent none,
+# its clock repeated or ran backwards, or it started afresh (reconnection, seek or loop).
+Gap: TypeAlias = Literal["", "dropped", "late", "clock", "restart"]
+
+HEADER = "pair,video_ms,left_time_s,right_time_s,gap\n"
+ROW = re.compile(rb"\d+,(\d{1,12}),(\d{1,9}(?:\.\d+)?),(-?\d{1,12}(?:\.\d+)?)?,([a-z]*)\r?\n")
+MAX_ROW_BYTES = 200
+
+
+class Row(NamedTuple):
+    video_ms: int  # the time of this pair's frame in both videos
+    left_time_s: float
+    right_time_s: float | None
+    gap: str
+
+    def line(self, number: int) -> str:
+        right = "" if self.right_time_s is None else f"{self.right_time_s:.6f}"
+        return f"{number},{self.video_ms},{self.left_time_s:.6f},{right},{self.gap}\n"
+
+
+class Timestamps:
+    """Raises OSError if the file cannot be opened. A row that is cut short or altered is not found."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = path.open("rb")
+        self._size = os.fstat(self._file.fileno()).st_size
+
+    def at(self, video_ms: int) -> Row | None:
+        row = self._next_row()
+        if row is None or row.video_ms != video_ms:
+
+            def reached(offset: int) -> bool:
+                found = self._row_after(offset)
+                return found is None or found.video_ms >= video_ms
+
+            row = self._row_after(bisect_left(range(self._size), True, key=reached))
+        return row if row and row.video_ms == video_ms else None
+
+    def last(self) -> Row | None:
+        self._file.seek(max(0, self._size - 4 * MAX_ROW_BYTES))
+        self._file.readline(MAX_ROW_BYTES)
+        rows = list(iter(self._next_row, None))
+        return rows[-1] if rows else None
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _row_after(self, offset: int) -> Row | None:
+        self._file.seek(offset)
+        self._file.readline(MAX_ROW_BYTES)
+        return self._next_row()
+
+    def _next_row(self) -> Row | None:
+        found = ROW.fullmatch(self._file.readline(MAX_ROW_BYTES))
+        if found is None:
+            return None
+        return Row(int(found[1]), float(found[2]), float(found[3]) if found[3] else None, found[4].decode())

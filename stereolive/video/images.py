@@ -1,0 +1,149 @@
+"""Still images and stereo photos."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image as Pillow
+from PIL import ImageOps
+
+from stereolive.errors import SourceError
+from stereolive.frames import MAX_FRAME_PIXELS, Image
+from stereolive.video.common import Packing, check_size, open_file, too_large
+
+IMAGE_SUFFIXES = frozenset(
+    (
+        ".png",
+        ".jpg",
+        ".jpeg",
+        ".bmp",
+        ".tif",
+        ".tiff",
+        ".webp",
+        ".pgm",
+        ".ppm",
+        ".pnm",
+        ".mpo",
+        ".jps",
+        ".pns",
+    )
+)
+FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "WEBP", "PPM")
+MAX_FILE_BYTES = 8 * MAX_FRAME_PIXELS  # four 16-bit channels, uncompressed
+SENSOR_BITS = (8, 10, 12, 14, 16)
+JPS_MARK = b"_JPSJPS_"
+
+
+class BitDepth:
+    """Reduces deep images to 8 bits.
+
+    Cameras store 10 or 12 bits in 16-bit files without saying so. The depth is the least that holds
+    the brightest value so far, so that images which share one `BitDepth` do not flicker.
+    """
+
+    def __init__(self) -> None:
+        self._peak = 0
+
+    def reduce(self, image: Image) -> Image:
+        if image.dtype == np.uint8:
+            return image
+        self._peak = max(self._peak, int(image.max()))
+        white = next(2**bits - 1 for bits in SENSOR_BITS if self._peak < 2**bits)
+        return cv2.convertScaleAbs(image, alpha=255 / white)
+
+
+def read_image(path: str | Path, depth: BitDepth | None = None) -> Image:
+    """An image file as upright uint8 BGR, whatever its depth and channels."""
+    path = Path(path)
+    with _photo(path) as (_, content):
+        # OpenCV decodes, since Pillow drops the low byte of 16-bit colour.
+        image = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
+    if image is None:
+        raise _damaged(path)
+    if image.dtype not in (np.uint8, np.uint16):
+        raise SourceError(f"{path} holds {image.dtype} values. Save it with 8 or 16 bits a channel.")
+    return (depth or BitDepth()).reduce(image)
+
+
+def holds_two_views(path: Path) -> bool:
+    """Whether this is a stereo MPO. Phones use the same format for previews and gain maps."""
+    with _photo(path) as (photo, _):
+        return len(_view_numbers(photo)) >= 2
+
+
+def read_two_views(path: Path) -> tuple[Image, Image]:
+    """The outermost views of an MPO photo, which the format numbers from left to right."""
+    with _photo(path) as (photo, _):
+        numbers, views = _view_numbers(photo), []
+        if len(numbers) < 2:
+            raise SourceError(f"{path} holds only one view. Choose a stereo photo.")
+        for number in (numbers[0], numbers[-1]):
+            photo.seek(number)
+            check_size(path, *photo.size)
+            upright = ImageOps.exif_transpose(photo).convert("RGB")
+            views.append(cv2.cvtColor(np.asarray(upright), cv2.COLOR_RGB2BGR))
+    return views[0], views[1]
+
+
+def stated_packing(path: Path) -> Packing | None:
+    """What a JPS descriptor says, or else the cross-eyed order that JPS and PNS files have by custom."""
+    with _photo(path) as (photo, _):
+        for _, segment in getattr(photo, "applist", ()):
+            if segment.startswith(JPS_MARK) and len(segment) >= 14:
+                flags, layout, stereo = segment[11:14]
+                if stereo and layout in (2, 3):
+                    return Packing("sbs" if layout == 2 else "tb", bool(flags & 3), not flags & 4)
+    return Packing("sbs", False, True) if path.suffix.lower() in (".jps", ".pns") else None
+
+
+def encode_png(image: Image) -> bytes:
+    return cv2.imencode(".png", image)[1].tobytes()
+
+
+def _view_numbers(photo: Any) -> list[int]:
+    entries = photo.mpinfo[0xB002] if photo.format == "MPO" else []
+    kinds = [entry["Attribute"]["MPType"] for entry in entries]
+    stated = [number for number, kind in enumerate(kinds) if "Disparity" in kind]
+    if len(stated) >= 2:
+        return stated
+    # Some writers state no type; a second picture of the first one's kind is then the other eye.
+    first = photo.size, photo.mode
+    alike = []
+    for number in range(min(len(kinds), 2)):
+        photo.seek(number)
+        if (photo.size, photo.mode) == first and "Thumbnail" not in kinds[number]:
+            alike.append(number)
+    return alike
+
+
+@contextmanager
+def _photo(path: Path) -> Iterator[tuple[Any, bytes]]:
+    """The parsed header, checked for size before any pixel is decoded, and the file's bytes."""
+    try:
+        with open_file(path) as file:
+            if path.stat().st_size > MAX_FILE_BYTES:
+                raise too_large(path)
+            content = file.read()
+        # Pillow warns of large images and odd EXIF blocks; our own limit and errors cover both.
+        with warnings.catch_warnings(action="ignore"):
+            photo = Pillow.open(BytesIO(content), formats=FORMATS)
+        with photo:
+            check_size(path, *photo.size)
+            yield photo, content
+    except Pillow.DecompressionBombError as error:
+        raise too_large(path) from error
+    except Pillow.UnidentifiedImageError as error:
+        raise SourceError(
+            f"{path} is not a PNG, JPEG, TIFF, BMP, WebP or PNM image. Save it as one of those."
+        ) from error
+    except (OSError, ValueError, SyntaxError, EOFError, cv2.error) as error:
+        raise _damaged(path) from error
+
+
+def _damaged(path: Path) -> SourceError:
+    return SourceError(f"{path} is damaged or cut short. Copy it again.")

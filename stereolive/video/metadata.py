@@ -1,0 +1,77 @@
+"""What a video says about itself: its length, which way is up, and how it holds two eyes."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+import av
+import cv2
+import numpy as np
+from av.video.stream import VideoStream
+
+from stereolive.frames import Image
+from stereolive.video.common import Packing
+
+MATROSKA_MODES = {
+    "left_right": Packing("sbs"),
+    "right_left": Packing("sbs", right_first=True),
+    "top_bottom": Packing("tb"),
+    "bottom_top": Packing("tb", right_first=True),
+}
+
+
+@dataclass(frozen=True)
+class Orientation:
+    """The quarter turns and mirrorings of a display matrix."""
+
+    transpose: bool = False
+    mirror_x: bool = False
+    mirror_y: bool = False
+
+    @classmethod
+    def of(cls, frame: av.VideoFrame) -> Self:
+        matrix = _side_data(frame, "DISPLAYMATRIX")
+        if len(matrix) < 9:
+            return cls()
+        a, b, _, c, d = matrix[:5]  # x' = a x + c y, y' = b x + d y
+        return cls(True, c < 0, b < 0) if abs(b) > abs(a) else cls(False, a < 0, d < 0)
+
+    def upright(self, image: Image) -> Image:
+        if self.transpose:
+            image = cv2.transpose(image)
+        if self.mirror_x or self.mirror_y:
+            image = cv2.flip(image, -1 if self.mirror_x and self.mirror_y else int(self.mirror_x))
+        return image
+
+
+def stated_packing(stream: VideoStream, frame: av.VideoFrame) -> Packing | None:
+    """From Matroska's stereo mode, MP4's st3d box or H.264's frame packing message."""
+    mode = _tag(stream, "stereo_mode")
+    if mode in MATROSKA_MODES:
+        return MATROSKA_MODES[mode]
+    described = _side_data(frame, "STEREO3D")  # FFmpeg's AVStereo3D: type, then flags
+    if len(described) >= 2 and described[0] in (1, 2):
+        return Packing("sbs" if described[0] == 1 else "tb", right_first=bool(described[1] & 1))
+    return None
+
+
+def stated_duration_s(stream: VideoStream, first_s: float) -> float | None:
+    """The picture's length by the file's header. The container's own would include longer sound."""
+    container = stream.container
+    if container.format.name == "avi" and stream.frames and stream.time_base:
+        return float(stream.frames * stream.time_base)  # FFmpeg shortens `duration` to fit a cut file
+    if "matroska" in container.format.name:
+        if clock := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", _tag(stream, "duration")):
+            return int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3]) - first_s
+        whole = getattr(container, "duration", None)
+        return whole / av.time_base - first_s if whole else None
+    return float(stream.duration * stream.time_base) if stream.duration and stream.time_base else None
+
+
+def _tag(stream: VideoStream, name: str) -> str:
+    return next((value.lower() for key, value in stream.metadata.items() if key.lower() == name), "")
+
+
+def _side_data(frame: av.VideoFrame, name: str) -> list[int]:
+    found = frame.side_data.get(name)
+    return [] if found is None else np.frombuffer(bytes(found), np.int32).tolist()

@@ -1,0 +1,194 @@
+"""One video file as frames with their real times."""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+
+import av
+from av.video.reformatter import VideoReformatter
+
+from stereolive.errors import SourceError
+from stereolive.frames import MAX_FRAME_PIXELS, Image
+from stereolive.video.common import Shot, check_size, open_file
+from stereolive.video.metadata import Orientation, stated_duration_s, stated_packing
+
+VIDEO_SUFFIXES = frozenset(
+    (".mp4", ".m4v", ".mov", ".mkv", ".mk3d", ".webm", ".avi", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg")
+) | frozenset((".wmv", ".flv", ".ogv", ".3gp", ".gif", ".y4m", ".h264", ".h265", ".mjpeg", ".mjpg"))
+# Only formats that hold their own pictures: playlists and concat files would open other files and hosts.
+OPEN_OPTIONS = {
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,mpegvideo,asf,flv,ogg,gif,nut,mxf,dv,ivf,"
+    "yuv4mpegpipe,h264,hevc,m4v,mjpeg,jpeg_pipe",
+    "protocol_whitelist": "none",
+    "max_pixels": str(MAX_FRAME_PIXELS),
+}
+UNTIMED_FORMATS = ("h264", "hevc", "m4v", "mjpeg", "jpeg_pipe", "mpegvideo")
+MAX_DECODER_THREADS = 4  # each holds a frame: 12 MB at 4K
+MAX_RATE_FPS = 2000
+MAX_BAD_PACKETS = 600  # in a row, before the rest of a file is given up
+END_SLACK_S = 0.1  # headers round their durations
+
+
+class VideoReader:
+    """Frames in order, timed from the first one. One thread at a time, and one iteration at a time.
+
+    Attributes
+    ----------
+    packing
+        How the file says that it holds both eyes, if it does.
+    notes
+        Damage found so far, in words for the user.
+    """
+
+    def __init__(self, path: str | Path, *, duration_s: float | None = None) -> None:
+        """`duration_s` spares a pass through a file whose header states no length."""
+        self.path = Path(path)
+        self.name = self.path.name
+        self.notes: dict[str, str] = {}
+        self._resources = ExitStack()
+        self._reformatter = VideoReformatter()  # kept, since making one costs more than a small frame
+        try:
+            self._open()
+            self._describe(duration_s)
+        except BaseException:
+            self.close()
+            raise
+
+    def shots(self, from_s: float = 0.0) -> Iterator[Shot]:
+        """Every frame from `from_s` on. A seek may land late: callers then ask again from earlier."""
+        period_s, last_s = 1 / self.rate_fps, -math.inf
+        for frame in self._frames_from(from_s):
+            time_s = self._stamp_s(frame)
+            if time_s is None or time_s <= last_s:
+                if time_s is not None:
+                    self._seekable = False  # only counting from the start gives the same times again
+                    self.notes["times"] = (
+                        f"{self.name} has timestamps that repeat or run backwards. "
+                        f"Those frames are played in order at {self.rate_fps:.3g} fps."
+                    )
+                time_s = max(0.0, last_s + period_s)
+            last_s = time_s
+            shown_s = float((getattr(frame, "duration", 0) or 0) * self._tick_s)
+            if time_s >= from_s:
+                yield Shot(time_s, partial(self._picture, frame))
+        if last_s >= max(0.0, from_s):
+            self._ended(last_s + max(period_s, shown_s))
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def _open(self) -> None:
+        self.close()
+        file = self._resources.enter_context(open_file(self.path))
+        try:
+            container = av.open(file, "r", options=OPEN_OPTIONS, metadata_errors="replace")
+        except (av.FFmpegError, OSError, ValueError) as error:
+            raise self._unreadable() from error
+        self._container = self._resources.enter_context(container)
+        stream = container.streams.best("video")
+        if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
+            raise SourceError(f"{self.path} holds no video that can be decoded. Convert it to H.264 MP4.")
+        self._stream = stream
+        self._tick_s = stream.time_base or 1
+        check_size(self.path, stream.codec_context.width, stream.codec_context.height)
+        stream.codec_context.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
+        stream.codec_context.thread_type = "AUTO"
+        stream.codec_context.thread_count = min(MAX_DECODER_THREADS, os.cpu_count() or 1)
+
+    def _describe(self, duration_s: float | None) -> None:
+        stream, form = self._stream, self._container.format.name
+        rates = (stream.average_rate, stream.guessed_rate)
+        self.rate_fps = next((float(rate) for rate in rates if rate and 0 < rate <= MAX_RATE_FPS), 30.0)
+        self._timed = self._seekable = form not in UNTIMED_FORMATS
+        # AVI stores only decoding times; with B-frames, FFmpeg's guesses at the others come out of order.
+        self._by_dts = form == "avi" and bool(stream.codec_context.has_b_frames)
+        self._origin = 0
+        first = next(self._decode(), None)
+        if first is None:
+            raise self._unreadable()
+        self._origin = (first.dts if self._by_dts else first.pts) or 0
+        self._orientation = Orientation.of(first)
+        self.packing = stated_packing(stream, first)
+        self._stated_s = (
+            stated_duration_s(stream, float(self._origin * self._tick_s)) if self._timed else None
+        )
+        if self._stated_s is None and "matroska" in form:
+            self.notes["end"] = f"{self.name} was cut short while it was written. It plays as far as it goes."
+        self.duration_s = max(self._stated_s or duration_s or self._measure_s(), 1 / self.rate_fps)
+        self.count = stream.frames or round(self.duration_s * self.rate_fps)
+
+    def _measure_s(self) -> float:
+        """The length by the packets, which are read but not decoded."""
+        self._open()
+        count, last = 0, self._origin
+        with suppress(av.FFmpegError, OSError):
+            for packet in self._container.demux(self._stream):
+                count += packet.size > 0
+                last = max(last, packet.pts or last)
+        if not self._timed:
+            return count / self.rate_fps
+        return float((last - self._origin) * self._tick_s) + 1 / self.rate_fps
+
+    def _frames_from(self, from_s: float) -> Iterator[av.VideoFrame]:
+        if from_s > 0 and self._seekable:
+            target = self._origin + math.floor(from_s / self._tick_s)
+            with suppress(av.FFmpegError, OSError):
+                self._container.seek(target, stream=self._stream)
+                return self._decode(None if self._by_dts else target)
+        self._open()  # the one way back to the very first frame that works in every format
+        return self._decode()
+
+    def _decode(self, wanted_from: int | None = None) -> Iterator[av.VideoFrame]:
+        """Frames from where the file stands. Before `wanted_from`, those that no other needs are skipped."""
+        codec, bad = self._stream.codec_context, 0
+        try:
+            for packet in self._container.demux(self._stream):
+                early = wanted_from is not None and packet.pts is not None and packet.pts < wanted_from
+                codec.skip_frame = "NONREF" if early else "DEFAULT"
+                if packet.is_corrupt:
+                    self._damaged()
+                try:
+                    yield from packet.decode()  # type: ignore[misc]
+                    bad = 0
+                except av.FFmpegError:
+                    self._damaged()
+                    bad += 1
+                    if bad > MAX_BAD_PACKETS:
+                        return
+        except (av.FFmpegError, OSError):
+            self._damaged()
+            with suppress(av.FFmpegError):
+                yield from codec.decode(None)
+
+    def _stamp_s(self, frame: av.VideoFrame) -> float | None:
+        stamp = frame.dts if self._by_dts else frame.pts
+        return float((stamp - self._origin) * self._tick_s) if self._timed and stamp is not None else None
+
+    def _picture(self, frame: av.VideoFrame) -> Image:
+        try:
+            return self._orientation.upright(self._reformatter.reformat(frame, format="bgr24").to_ndarray())
+        except av.FFmpegError as error:
+            raise self._unreadable() from error
+
+    def _ended(self, end_s: float) -> None:
+        if self._stated_s and end_s < self._stated_s - END_SLACK_S - 2 / self.rate_fps:
+            self.notes.pop("damage", None)
+            self.notes["end"] = (
+                f"{self.name} is truncated: it ends at {end_s:.1f} s of {self._stated_s:.1f} s. "
+                "It plays as far as it goes."
+            )
+            self.duration_s = end_s
+        self.duration_s = max(self.duration_s, end_s)
+
+    def _damaged(self) -> None:
+        if "end" not in self.notes:
+            self.notes["damage"] = f"{self.name} is truncated or damaged in places. What decodes is played."
+
+    def _unreadable(self) -> SourceError:
+        return SourceError(
+            f"Cannot play {self.path}: it is not a video, or is cut short or damaged before its first "
+            "picture. Copy it again, or convert it to H.264 MP4."
+        )
