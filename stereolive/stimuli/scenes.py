@@ -137,7 +137,8 @@ class _DottedCard(_InRoom):
     def __init__(self, size: tuple[int, int]) -> None:
         super().__init__(size)
         self._card = Sheet((0.5, 0.4), 600, WHITE)
-        field = dots((280, 220), 7, np.random.default_rng(6))
+        # Hard edges would alias as the card is scaled, and seem to lie at the wrong disparity.
+        field = cv2.GaussianBlur(dots((280, 220), 7, np.random.default_rng(6)), (0, 0), 0.9)
         self._card.paste(cv2.cvtColor(field, cv2.COLOR_GRAY2BGRA), 1 / 60, 1 / 60, 28 / 60)
 
     def _mover(self, phase: float) -> Panel:
@@ -182,7 +183,7 @@ class _HiddenStar(Scene):
         rng = np.random.default_rng(8)
         self._wall, self._skin = dots((columns + self._WALL_DOTS, rows), 1, rng), dots(self._grid, 1, rng)
         shape = Sheet(self._grid, 1)
-        shape.fill(star((columns / 2, rows / 2), 0.38 * min(self._grid), waist=0.52), WHITE)
+        shape.fill(star((columns / 2, rows / 2), 0.34 * min(self._grid), waist=0.52), WHITE)
         self._star = shape.pixels[..., 3] > 127
 
     def _offset(self, time_s: float) -> tuple[int, int]:
@@ -191,7 +192,7 @@ class _HiddenStar(Scene):
         angle = (
             math.tau / 3 * (math.floor(step) + (1 - math.cos(math.pi * max(0, 2.5 * (step % 1) - 1.5))) / 2)
         )
-        return round(0.07 * self._grid[1] * math.cos(angle)), round(0.16 * self._grid[0] * math.sin(angle))
+        return round(0.04 * self._grid[1] * math.cos(angle)), round(0.16 * self._grid[0] * math.sin(angle))
 
     def _enlarged(self, cells: Image) -> Image:
         large = cv2.resize(cells, None, fx=self._dot_px, fy=self._dot_px, interpolation=cv2.INTER_NEAREST)
