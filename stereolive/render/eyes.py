@@ -11,7 +11,7 @@ from stereolive.render.scale import DepthScale
 
 GUIDE_COUNT = 7
 GUIDE_OPACITY = 0.55
-# Dubois (2001), as published for red and cyan glasses and sRGB screens; flipped from RGB to BGR.
+# Dubois's 2009 matrices for red and cyan glasses, flipped from RGB to BGR.
 DUBOIS_LEFT = np.flip([[0.437, 0.449, 0.164], [-0.062, -0.062, -0.024], [-0.048, -0.050, -0.017]])
 DUBOIS_RIGHT = np.flip([[-0.011, -0.032, -0.007], [0.377, 0.761, 0.009], [-0.026, -0.093, 1.234]])
 

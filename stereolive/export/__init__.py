@@ -1,0 +1,7 @@
+"""The batch loop: every frame through the models, into a folder of standard files."""
+
+from stereolive.export.formats import save_ply
+from stereolive.export.outputs import Outputs
+from stereolive.export.run import ExportCancelled, ExportSummary, export
+
+__all__ = ["ExportCancelled", "ExportSummary", "Outputs", "export", "save_ply"]

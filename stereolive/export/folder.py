@@ -1,0 +1,87 @@
+"""Writing an export's files, which take their places only once all of them are whole."""
+
+import csv
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from stereolive.errors import OutputError
+from stereolive.export.outputs import Outputs
+from stereolive.export.overlay import Overlay
+from stereolive.export.tables import Row, frame_row, weight_rows
+from stereolive.files import claim_folder, writing
+from stereolive.frames import RawPair
+from stereolive.video import VideoWriter
+
+if TYPE_CHECKING:
+    from stereolive.pipeline import Result
+
+DRAFT_NAME = "unfinished"
+REPORT_NAME = "run.json"
+
+
+@contextmanager
+def drafting(out: Path) -> Iterator[Path]:
+    """A folder whose contents move up into `out` on success, run.json last, and vanish on failure."""
+    with writing(out):
+        existed = out.exists()
+    claim_folder(out)
+    draft = out / DRAFT_NAME
+    with writing(out):
+        draft.mkdir()  # refuses a second run that has claimed the same folder
+    try:
+        yield draft
+        with writing(out):
+            for path in sorted(draft.iterdir(), key=lambda path: path.name == REPORT_NAME):
+                path.rename(out / path.name)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        if not existed:
+            with suppress(OSError):
+                out.rmdir()  # only if it is empty
+
+
+class FrameWriter:
+    """Adds results to the video, the tables and the per-frame folders, in order."""
+
+    def __init__(self, folder: Path, outputs: Outputs, view: str | None, rate_fps: float) -> None:
+        self._folder, self._outputs, self._view, self._rate_fps = folder, outputs, view, rate_fps
+        self._opened = ExitStack()
+        self._tables: dict[str, csv.DictWriter[str]] = {}
+        self._film: tuple[Overlay, VideoWriter, float] | None = None
+
+    def write(self, index: int, pair: RawPair, result: "Result") -> None:
+        if self._film is None:
+            overlay = Overlay(result, self._view)
+            video = VideoWriter(self._folder / "overlay.mp4", overlay.size, self._rate_fps)
+            self._film = overlay, self._opened.enter_context(video), result.time_s
+        overlay, video, start_s = self._film
+        video.write(overlay.draw(result), result.time_s - start_s)
+        self._add_row("frames.csv", frame_row(index, pair, result))
+        if self._outputs.weights:
+            for row in weight_rows(index, result):
+                self._add_row("weights.csv", row)
+        for name, suffix, content in self._outputs.frame_files(result):
+            path = self._folder / name / f"{index:06d}.{suffix}"
+            with writing(path):
+                path.parent.mkdir(exist_ok=True)
+                path.write_bytes(content)
+
+    def _add_row(self, name: str, row: Row) -> None:
+        path = self._folder / name
+        with writing(path):
+            if name not in self._tables:
+                file = self._opened.enter_context(path.open("x", encoding="utf-8", newline=""))
+                self._tables[name] = csv.DictWriter(file, list(row), lineterminator="\n")
+                self._tables[name].writeheader()
+            self._tables[name].writerow(row)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        # After a failure, that failure is the one to report.
+        with suppress(OutputError) if kind else ExitStack(), writing(self._folder):
+            self._opened.close()

@@ -1,0 +1,57 @@
+"""Maps and point clouds as bytes, in formats that other programs read."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from stereolive.files import write_whole
+from stereolive.frames import Floats, Mask
+
+if TYPE_CHECKING:
+    from stereolive.pipeline import Result
+
+VERTEX = np.dtype([("position", "<f4", 3), ("rgb", "u1", 3)])
+METRIC_AXES = "metres from the rectified left camera; x right, y down, z ahead"
+PIXEL_AXES = "pixels, as no unit of length is known; x column, y row, z disparity (larger is nearer)"
+PLY_HEADER = """\
+ply
+format binary_little_endian 1.0
+comment stereolive point cloud, version 1
+comment units: {axes}
+element vertex {count}
+property float x
+property float y
+property float z
+property uchar red
+property uchar green
+property uchar blue
+end_header
+"""
+
+
+def encode_pfm(values: Floats, known: Mask) -> bytes:
+    """Middlebury's convention: little-endian float32, bottom row first, infinity where unknown."""
+    height, width = values.shape
+    rows = np.where(known, values, np.inf).astype("<f4", copy=False)[::-1]
+    return f"Pf\n{width} {height}\n-1.0\n".encode() + rows.tobytes()
+
+
+def encode_ply(result: "Result") -> bytes:
+    """The measured pixels with their colours. The header says whether they are in metres."""
+    found, geometry = result.disparity, result.view.geometry
+    if geometry:
+        points = geometry.points_m(found.disparity_px)
+    else:
+        rows, columns = np.indices(found.valid.shape, np.float32)
+        points = np.dstack([columns, rows, found.disparity_px])
+    kept = np.flatnonzero(found.valid & np.isfinite(points[..., 2]))
+    vertices = np.empty(len(kept), VERTEX)
+    vertices["position"] = points.reshape(-1, 3).take(kept, axis=0)
+    vertices["rgb"] = result.left.reshape(-1, 3).take(kept, axis=0)[:, ::-1]
+    header = PLY_HEADER.format(axes=METRIC_AXES if geometry else PIXEL_AXES, count=len(vertices))
+    return header.encode() + vertices.tobytes()
+
+
+def save_ply(result: "Result", path: str | Path) -> None:
+    write_whole(Path(path), encode_ply(result))

@@ -1,0 +1,169 @@
+"""Decoding, the models and writing, each on its own thread, with no frame dropped."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING
+
+from stereolive.errors import CalibrationError, CameraError, SettingsError, SourceError, StereoliveError
+from stereolive.export.folder import REPORT_NAME, FrameWriter, drafting
+from stereolive.export.outputs import Outputs
+from stereolive.export.report import report
+from stereolive.files import write_whole
+from stereolive.frames import RawPair
+from stereolive.render import VIEWS
+from stereolive.rig import Calibration
+from stereolive.settings import Settings
+from stereolive.sources import Source
+
+if TYPE_CHECKING:
+    from stereolive.pipeline import Result
+
+QUEUE_FRAMES = 3  # between two threads: enough to even out their pace, and all the memory that frames hold
+CAMERA_PATIENCE_S = 5.0
+
+
+class ExportCancelled(StereoliveError):
+    """The caller stopped an export. Nothing of it is left."""
+
+
+@dataclass(frozen=True)
+class ExportSummary:
+    frames: int
+    notes: tuple[str, ...]  # what the user should hear, such as that a file was truncated
+
+
+def export(
+    source: Source,
+    out: str | Path,
+    *,
+    settings: Settings | None = None,
+    calibration: Calibration | None = None,
+    outputs: Outputs | None = None,
+    view: str | None = None,
+    frames: int | None = None,
+    inputs: Sequence[str] = (),
+    progress: Callable[[], None] | None = None,
+    cancel: Event | None = None,
+) -> ExportSummary:
+    """Run every remaining pair of `source` through the models, and write the results into `out`.
+
+    Parameters
+    ----------
+    out
+        A new or empty folder. After any failure it is as it was.
+    view
+        One of `render.VIEWS` for overlay.mp4, in place of the sheet that shows all three models.
+    frames
+        Stop after this many. Cameras need it.
+    inputs
+        What run.json calls the source, if not its name.
+    progress, cancel
+        Called once a frame; and, once set, raises `ExportCancelled`.
+    """
+    settings, outputs = settings or Settings(), outputs or Outputs()
+    _check_request(source, settings, calibration, outputs, view, frames)
+    with drafting(Path(out)) as draft:
+        from stereolive.pipeline import Pipeline  # loads numba, which a refusal need not wait for
+
+        pipeline, last, done, unmeasured = Pipeline(calibration, settings), None, 0, 0
+        with (
+            FrameWriter(draft, outputs, view, source.rate_fps) as writer,
+            _thread() as reading,
+            _thread() as saving,
+        ):
+            writes: deque[Future[None]] = deque()
+            for pair in _read_ahead(source, frames, reading):
+                if cancel and cancel.is_set():
+                    raise ExportCancelled(f"The export to {out} was cancelled.")
+                last = pipeline.process(pair)
+                writes.append(saving.submit(writer.write, done, pair, last))
+                done, unmeasured = done + 1, unmeasured + (last.view.geometry is None)
+                if len(writes) > QUEUE_FRAMES:
+                    writes.popleft().result()
+                if progress:
+                    progress()
+            for write in writes:
+                write.result()
+        if last is None:
+            raise SourceError(f"{source.name} holds no stereo pair. Check the files and the time offset.")
+        notes = (*source.status().notes, *_notes(last, outputs, unmeasured, done))
+        write_whole(draft / REPORT_NAME, report(source, inputs, calibration, outputs, last, done, notes))
+    return ExportSummary(done, notes)
+
+
+def _check_request(
+    source: Source,
+    settings: Settings,
+    calibration: Calibration | None,
+    outputs: Outputs,
+    view: str | None,
+    frames: int | None,
+) -> None:
+    if frames is not None and frames < 1:
+        raise SettingsError(f"--frames is {frames}. Make it 1 or more.")
+    if frames is None and source.kind == "camera":
+        raise SettingsError(
+            f"{source.name} is live and has no end. Add --frames N, or make a take with `stereolive record`."
+        )
+    if view is not None and view not in VIEWS:
+        raise SettingsError(f"There is no view called {view}. Use one of {', '.join(VIEWS)}.")
+    if outputs.depth and calibration is None:
+        raise CalibrationError(
+            f"Depth in metres needs a calibration, and {source.name} has none. "
+            "Add --calibration, or save the disparity instead."
+        )
+    if outputs.depth and calibration and not (calibration.baseline_mm or settings.rig.baseline_mm):
+        raise CalibrationError(
+            f"{calibration.name} states no unit, so depth in metres is unknown. "
+            "Add --baseline-mm with the distance between the lenses."
+        )
+
+
+@contextmanager
+def _thread() -> Iterator[ThreadPoolExecutor]:
+    """One worker, which on leaving finishes the job in hand and drops the rest."""
+    worker = ThreadPoolExecutor(1, thread_name_prefix="stereolive-export")
+    try:
+        yield worker
+    finally:
+        worker.shutdown(cancel_futures=True)
+
+
+def _read_ahead(source: Source, limit: int | None, reading: ThreadPoolExecutor) -> Iterator[RawPair]:
+    live = source.kind == "camera"
+    reads: deque[Future[RawPair | None]] = deque()
+    for asked in count():
+        if limit is None or asked < limit:
+            reads.append(reading.submit(source.read, CAMERA_PATIENCE_S if live else None))
+            if len(reads) < QUEUE_FRAMES:
+                continue
+        if not reads:
+            return
+        if pair := reads.popleft().result():
+            yield pair
+        elif live:
+            fault = source.status().fault or "Check its cable."
+            raise CameraError(f"{source.name} sent nothing for {CAMERA_PATIENCE_S:g} s. {fault}")
+        else:
+            return
+
+
+def _notes(last: "Result", outputs: Outputs, unmeasured: int, frames: int) -> Iterator[str]:
+    size, alignment = last.left.shape[1::-1], last.view.alignment
+    if tuple(last.view.source_size) != size:
+        yield "Frames of {}x{} were processed at {}x{}, to which all pixel figures refer.".format(
+            *last.view.source_size, *size
+        )
+    if alignment.swapped or alignment.state not in ("off", "aligned", "holding"):
+        yield f"At the last frame: {alignment.message}"
+    if unmeasured and (outputs.depth or outputs.cloud):
+        yield (
+            f"Metres were unknown for {unmeasured} of {frames} frames. "
+            "There, any depth map is empty and any point cloud is in pixels."
+        )
