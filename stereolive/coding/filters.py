@@ -24,6 +24,9 @@ Pair = tuple[np.ndarray, np.ndarray]
 class TooPlainError(StereoliveError):
     """The pictures hold too little detail to learn from."""
 
+    def __str__(self) -> str:
+        return "The pictures are too plain or too small to learn filters from. Use a scene with more detail."
+
 
 @dataclass(frozen=True)
 class BinocularFilters:
@@ -62,17 +65,9 @@ def learn_filters(
 
     `on_iteration` is called up to `ITERATIONS` times, and may raise to abandon the work.
     """
-    too_plain = TooPlainError(
-        "The pictures are too plain or too small to learn filters from. Show both cameras a detailed scene."
-    )
-    prepared = [ready for pair in pairs if (ready := prepare_pair(*pair)) is not None]
-    if not prepared:
-        raise too_plain
+    prepared = prepare_pairs(pairs)
     patches = sample_patches(prepared, patch_count, rng)
-    try:
-        whitening = ica.whitener(patches, FILTER_COUNT)
-    except ValueError as error:
-        raise too_plain from error
+    whitening = patch_whitener(patches)
     white = (patches - patches.mean(axis=0)) @ whitening
     rotation = ica.independent_rotation(white, rng, iterations=ITERATIONS, on_iteration=on_iteration)
     return BinocularFilters.from_matrix(whitening @ rotation, sample_patches(prepared, patch_count, rng))
@@ -89,17 +84,27 @@ def reduced_grey(picture: np.ndarray) -> np.ndarray:
     )
 
 
-def prepare_pair(left: np.ndarray, right: np.ndarray) -> np.ndarray | None:
-    """Both eyes, shape (2, h, w), verged and at unit variance; None if blank or smaller than two patches."""
-    if left.shape != right.shape:
-        raise ValueError(f"left is {left.shape} but right is {right.shape}")
-    left, right = reduced_grey(left), reduced_grey(right)
-    if min(left.shape) < 2 * PATCH_PX:
-        return None
-    eyes = np.stack(verge(left, right)).astype(np.float64)
-    if not np.ptp(eyes, axis=(1, 2)).all():
-        return None
-    return eyes / eyes.std(axis=(1, 2), keepdims=True)
+def prepare_pairs(pairs: Iterable[Pair]) -> list[np.ndarray]:
+    """Each pair as an array (2, h, w), verged and at unit variance. Blank and tiny pairs are left out."""
+    prepared = []
+    for left, right in pairs:
+        if left.shape != right.shape:
+            raise ValueError(f"left is {left.shape} but right is {right.shape}")
+        left, right = reduced_grey(left), reduced_grey(right)
+        if min(left.shape) >= 2 * PATCH_PX:
+            eyes = np.stack(verge(left, right)).astype(np.float64)
+            if np.ptp(eyes, axis=(1, 2)).all():
+                prepared.append(eyes / eyes.std(axis=(1, 2), keepdims=True))
+    if not prepared:
+        raise TooPlainError
+    return prepared
+
+
+def patch_whitener(patches: np.ndarray, dimensions: int = FILTER_COUNT) -> np.ndarray:
+    try:
+        return ica.whitener(patches, dimensions)
+    except ValueError as error:
+        raise TooPlainError from error
 
 
 def sample_patches(prepared: Sequence[np.ndarray], count: int, rng: np.random.Generator) -> np.ndarray:

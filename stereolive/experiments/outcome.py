@@ -27,6 +27,10 @@ class Claim:
     about_natural_images: bool = False
     """Makes the report say so when the claim was tried only on rendered scenes."""
 
+    def __post_init__(self) -> None:
+        if self.held is not None:  # comparisons of arrays give NumPy's own booleans
+            object.__setattr__(self, "held", bool(self.held))
+
 
 @dataclass(frozen=True)
 class Plate:
@@ -60,3 +64,23 @@ class Outcome:
     tables: Sequence[Table] = ()
     timings_s: Mapping[str, Any] = field(default_factory=dict)
     """Measured durations, kept apart because they never repeat."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One part of an experiment that has several."""
+
+    claims: Sequence[Claim]
+    plates: Sequence[Plate]
+    values: Mapping[str, Any]
+    tables: Sequence[Table] = ()
+
+    @staticmethod
+    def merge(findings: Sequence["Finding"]) -> dict[str, Any]:
+        """The parts in order, as keyword arguments for `Outcome`."""
+        return {
+            "claims": [claim for finding in findings for claim in finding.claims],
+            "plates": [plate for finding in findings for plate in finding.plates],
+            "values": {name: value for finding in findings for name, value in finding.values.items()},
+            "tables": [table for finding in findings for table in finding.tables],
+        }

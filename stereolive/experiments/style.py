@@ -1,7 +1,7 @@
 """One look for every figure: two-column journal width, colours that survive colour blindness."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from string import ascii_lowercase
 from typing import Any
@@ -49,9 +49,14 @@ def house_style() -> AbstractContextManager[None]:
     return mpl.rc_context(defaults | _STYLE)
 
 
+def blank_figure(*, height_in: float) -> Figure:
+    """A full-width figure that needs no display."""
+    return Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
+
+
 def new_figure(rows: int = 1, columns: int = 1, *, height_in: float, **subplots: Any) -> tuple[Figure, Any]:
-    """A full-width figure and its axes, as `Figure.subplots` returns them. It needs no display."""
-    figure = Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
+    """A full-width figure and its axes, as `Figure.subplots` returns them."""
+    figure = blank_figure(height_in=height_in)
     return figure, figure.subplots(rows, columns, **subplots)
 
 
@@ -60,6 +65,18 @@ def show_image(axes: Axes, image: np.ndarray, title: str = "", **imshow: Any) ->
     axes.set(xticks=[], yticks=[], title=title)
     axes.spines[:].set_visible(False)
     return axes.imshow(image, **imshow)
+
+
+def dot_columns(
+    axes: Axes, columns: Mapping[str, np.ndarray], colours: Sequence[str], centre: Callable = np.mean
+) -> None:
+    """Every measurement as a dot in its labelled column, with a bar at the `centre` of each."""
+    for x, (values, colour) in enumerate(zip(columns.values(), colours, strict=True)):
+        spread = np.linspace(-0.2, 0.2, len(values) + 2)[1:-1]
+        axes.plot(x + spread, values, "o", color=colour, markersize=3, alpha=0.7, markeredgewidth=0)
+        axes.hlines(centre(values), x - 0.28, x + 0.28, color=INK, linewidth=1.2, zorder=3)
+    axes.set_xticks(range(len(columns)), list(columns))
+    axes.set_xlim(-0.5, len(columns) - 0.5)
 
 
 def letter_panels(panels: Iterable[Axes]) -> None:
