@@ -1,6 +1,7 @@
 """The geometry that puts each scene point on the same row of both views."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import cv2
 import numpy as np
@@ -35,6 +36,8 @@ class Rectification:
         The rig's first camera stands on the right, so `left` takes the second frame.
     untouched
         The frames are rectified as they come.
+    swapped
+        The left view comes from the right camera, so disparities are negative.
     """
 
     left: Eye
@@ -43,11 +46,18 @@ class Rectification:
     baseline_mm: float | None = None
     exchanged: bool = False
     untouched: bool = False
+    swapped: bool = False
 
     @property
     def offset_px(self) -> float:
         """What to add to a disparity before dividing by it: Middlebury's `doffs`."""
         return float(self.right.matrix[0, 2] - self.left.matrix[0, 2])
+
+    def in_given_order(self) -> Self:
+        """Leave each frame on its own side, even if that turns depth inside out."""
+        if not self.exchanged:
+            return self
+        return replace(self, left=self.right, right=self.left, exchanged=False, swapped=True)
 
 
 def rectify_rig(

@@ -1,59 +1,173 @@
 """Raw pairs in, views with their rows in line out."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 from stereolive.frames import Image, Mask, RawPair
+from stereolive.rig.aligner import Aligner, Finding
 from stereolive.rig.calibration import Calibration
-from stereolive.rig.camera import Size, resizing, size_of
+from stereolive.rig.camera import Size, size_of
+from stereolive.rig.correction import NO_CORRECTION
 from stereolive.rig.depth import DepthGeometry
-from stereolive.rig.rectification import guess_rectifications
-from stereolive.rig.search import default_length
-from stereolive.rig.status import AlignmentStatus
+from stereolive.rig.rectification import Rectification, guess_rectifications
+from stereolive.rig.search import Range, default_range, place_range
+from stereolive.rig.status import AlignmentStatus, describe
 from stereolive.rig.warp import Warp, working_scale
 from stereolive.settings.rig import RigSettings
 
 
 @dataclass(frozen=True, eq=False)
 class Rectified:
+    """Both views at the working size, and what is known about them.
+
+    Attributes
+    ----------
+    seen
+        The left-view pixels that both cameras cover; None for all of them.
+    source_size
+        The raw left frame's (width, height).
+    search_px
+        The disparities worth searching, inclusive.
+    geometry
+        None unless metres are known and still trusted.
+    revision
+        Changes whenever the views are warped differently.
+    """
+
     left: Image
     right: Image
     seen: Mask | None
     source_size: Size
-    search_px: tuple[int, int]
+    search_px: Range
     geometry: DepthGeometry | None
     alignment: AlignmentStatus
     revision: int
 
 
 class Rectifier:
+    """Applies the calibration, the alignment from the scene and the working size.
+
+    Parameters
+    ----------
+    live
+        Look at the scene on another thread, except for the very first pair, which may be the only
+        one. Otherwise the same pairs always give the same views.
+    """
+
     def __init__(self, calibration: Calibration | None, settings: RigSettings, *, live: bool = False) -> None:
-        self.calibration, self.settings = calibration, settings
-        self._key: object = None
+        self.calibration, self.settings, self._live = calibration, settings, live
+        self._sizes: tuple[Size, Size] | None = None
+        self._pending: Future[Finding] | None = None
+        self._restarted = False
+        self._warp: Warp | None = None
         self._revision = 0
 
     def configure(self, settings: RigSettings) -> None:
+        """Use these settings from the next pair on. The alignment is kept."""
         self.settings = settings
 
-    def restart(self) -> None: ...
+    def restart(self) -> None:
+        """The next pair does not follow the last: look at it, but keep the alignment."""
+        self._restarted = True
 
-    def undo(self) -> None: ...
+    def undo(self) -> None:
+        """Go back to the alignment from before the last bump."""
+        if self._sizes:
+            self._collect(wait=True)
+            self._finding = self._aligner.undo()
 
     def process(self, pair: RawPair, dt_s: float) -> Rectified:
+        """Rectify a pair that comes `dt_s` after the last. With 0, the same pair gives the same views."""
         sizes = size_of(pair.left), size_of(pair.right)
+        if sizes != self._sizes:
+            self._begin(pair, sizes)
+        self._clock_s += dt_s
         scale = working_scale(sizes[0], self.settings.max_megapixels)
-        if (sizes, scale) != self._key:
-            rig = (
-                self.calibration.readings_for(pair.left, pair.right)[0].rectification(*sizes)
-                if self.calibration
-                else guess_rectifications(*sizes)[0]
-            )
-            self._key, self._warp = (sizes, scale), Warp(rig, scale=scale)
-            self._seen, self._revision = self._warp.seen(0), self._revision + 1
-        rig, geometry = self._warp.rectification, None
-        if self.calibration and (baseline_mm := self.settings.baseline_mm or rig.baseline_mm):
-            (focal, _, x), (_, _, y), _ = (resizing(scale, scale) @ rig.left.matrix).tolist()
-            geometry = DepthGeometry(focal, baseline_mm, (x, y), rig.offset_px * scale)
-        search_px = 0, default_length(self._warp.size[0]) - 1
-        status = AlignmentStatus("off", "Alignment from the scene is off.")
-        views = self._warp.apply(pair.left, pair.right)
-        return Rectified(*views, self._seen, sizes[0], search_px, geometry, status, self._revision)
+        if self.settings.align:
+            self._align(pair, dt_s, scale)
+        finding = self._finding if self.settings.align else self._unaligned
+        warp = self._adopt(finding, scale)
+        geometry = self._geometry(warp)
+        status = describe(
+            finding.state,
+            None if finding.row_error is None else finding.row_error * warp.size[0],
+            swapped=finding.swapped,
+            can_undo=finding.can_undo,
+            doubt=finding.doubt if geometry else "",
+        )
+        left, right = warp.apply(pair.left, pair.right)
+        trusted = None if finding.doubt else geometry
+        return Rectified(left, right, self._seen, sizes[0], self._search_px, trusted, status, self._revision)
+
+    def _begin(self, pair: RawPair, sizes: tuple[Size, Size]) -> None:
+        candidates = self._candidates(pair, sizes)
+        self._aligner = Aligner(candidates, calibrated=self.calibration is not None)
+        self._finding, self._unaligned = self._aligner.finding, Finding(candidates[0], state="off")
+        self._sizes, self._pending, self._warp = sizes, None, None
+        self._clock_s = 0.0
+        self._looked_s: float | None = None
+
+    def _candidates(self, pair: RawPair, sizes: tuple[Size, Size]) -> list[Rectification]:
+        if self.calibration is None:
+            return guess_rectifications(*sizes)
+        readings = self.calibration.readings_for(pair.left, pair.right)
+        candidates = [reading.rectification(*sizes) for reading in readings]
+        exchanged = readings[0].exchanged()
+        if exchanged.left.suits(sizes[0]) and exchanged.right.suits(sizes[1]) and not candidates[0].untouched:
+            candidates.append(exchanged.rectification(*sizes).in_given_order())
+        return candidates
+
+    def _align(self, pair: RawPair, dt_s: float, scale: float) -> None:
+        self._collect(wait=False)
+        first = self._looked_s is None
+        waited_s = self._clock_s - (self._looked_s or 0)
+        if self._pending or not (first or self._restarted or (dt_s > 0 and waited_s >= self._finding.wait_s)):
+            return
+        aligner, time_s, restart = self._aligner, self._clock_s, self._restarted
+        self._looked_s, self._restarted = time_s, False
+
+        def look() -> Finding:
+            finding = aligner.look(pair.left, pair.right, time_s, restart=restart)
+            aligner.warp(finding.rectification, finding.correction, scale)  # so that the caller need not
+            return finding
+
+        if self._live and not first:
+            # A thread for each look leaves nothing to close.
+            worker = ThreadPoolExecutor(1, thread_name_prefix="stereolive-align")
+            self._pending = worker.submit(look)
+            worker.shutdown(wait=False)
+        else:
+            self._finding = look()
+
+    def _collect(self, *, wait: bool) -> None:
+        if self._pending and (wait or self._pending.done()):
+            pending, self._pending = self._pending, None
+            self._finding = pending.result()
+
+    def _adopt(self, finding: Finding, scale: float) -> Warp:
+        """Bring the warp, the search range and the mask up to date with a finding."""
+        last = self._warp
+        wanted = finding.rectification, finding.correction, scale
+        kept = last if last and (last.rectification, last.correction, last.scale) == wanted else None
+        warp = kept or self._aligner.warp(*wanted)
+        width_px = warp.size[0]
+        search_px = default_range(width_px)
+        if finding.scene:
+            scene_px = finding.scene[0] * width_px, finding.scene[1] * width_px
+            current = self._search_px if last and last.size == warp.size else None
+            zero_is_far = self.calibration is not None or finding.correction == NO_CORRECTION
+            search_px = place_range(width_px, scene_px, current, zero_is_far=zero_is_far)
+        if not kept or search_px != self._search_px:
+            self._seen: Mask | None = warp.seen(search_px[0])
+        self._revision += not kept
+        self._warp = warp
+        self._search_px: Range = search_px
+        return warp
+
+    def _geometry(self, warp: Warp) -> DepthGeometry | None:
+        rig = warp.rectification
+        baseline_mm = self.settings.baseline_mm or rig.baseline_mm
+        if self.calibration is None or baseline_mm is None:
+            return None
+        (focal_px, _, x), (_, _, y), _ = (warp.shrinking @ rig.left.matrix).tolist()
+        return DepthGeometry(focal_px, baseline_mm, (x, y), rig.offset_px * warp.scale)

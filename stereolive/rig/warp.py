@@ -35,9 +35,9 @@ class Warp:
         self.rectification, self.correction, self.scale = rectification, correction, scale
         width, height = (max(1, int(length * scale + 1e-6)) for length in rectification.size)
         self.size = width, height
-        shrink = resizing(scale, scale)
+        self.shrinking = resizing(scale, scale)
         self._eyes = [
-            _EyeWarp(eye, shrink @ homography, self.size)
+            _EyeWarp(eye, self.shrinking @ homography, self.size)
             for eye, homography in zip(
                 (rectification.left, rectification.right),
                 correction.homographies(rectification.size),
@@ -78,8 +78,8 @@ class _EyeWarp:
         if camera.size == size and not camera.distorts and np.allclose(to_view, camera.matrix, atol=1e-6):
             return
         build = (cv2.fisheye if camera.model == "fisheye" else cv2).initUndistortRectifyMap
-        self._maps = build(camera.matrix, camera.distortion, to_view, np.eye(3), size, cv2.CV_32FC1)
-        covered = cv2.remap(np.ones(camera.size[::-1], np.uint8), *self._maps, cv2.INTER_NEAREST).view(bool)
+        self._maps = build(camera.matrix, camera.distortion, to_view, np.eye(3), size, cv2.CV_16SC2)
+        covered = cv2.remap(np.ones(camera.size[::-1], np.uint8), *self._maps, cv2.INTER_LINEAR).view(bool)
         self.covered = None if covered.all() else covered
 
     def apply(self, frame: Image) -> Image:
