@@ -87,11 +87,14 @@ def gather_evidence(mixtures: Floats, plane: Plane) -> Evidence | None:
     bright = _steepest_pixels(p, q, step, 3 * math.sqrt(plane.noise_variance), steepest)
     if bright < MIN_BRIGHT_PIXELS:
         return None
+    least_slopes = steepest[:, int(OUTLIER_SHARE * bright)].copy()
+    tensors = np.empty((2, (p.shape[0] - 1) // BLOCK_PX, (p.shape[1] - 1) // BLOCK_PX, 3))
+    _block_tensors(p, q, 0, 1, tensors[0])
+    _block_tensors(p, q, 1, 0, tensors[1])
     votes = np.zeros((2, BINS))
-    _vote(p, q, 0, 1, plane.noise_variance, votes)
-    _vote(p, q, 1, 0, plane.noise_variance, votes)
+    _vote(tensors.reshape(2, -1, 3), least_slopes, plane.noise_variance, votes)
     votes /= np.maximum(votes.sum(axis=1, keepdims=True), 1e-300)
-    return Evidence(votes, steepest[:, int(OUTLIER_SHARE * bright)])
+    return Evidence(votes, least_slopes)
 
 
 def choose_weights(evidence: Evidence, plane: Plane) -> tuple[np.ndarray, Histograms]:
@@ -139,32 +142,52 @@ def _steepest_pixels(p: Floats, q: Floats, step: int, margin: float, steepest: n
 
 
 @njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
-def _vote(p: Floats, q: Floats, down: int, across: int, noise: float, votes: np.ndarray) -> None:
-    """Each block of first differences votes for its slope, the more so the nearer it is to one line."""
-    height, width = p.shape[0] - down, p.shape[1] - across
+def _block_tensors(p: Floats, q: Floats, down: int, across: int, tensors: np.ndarray) -> None:
+    """Means of dp dp, dp dq and dq dq in each block, for first differences in one direction."""
+    rows, columns = tensors.shape[:2]
+    width = columns * BLOCK_PX
     pp, pq, qq = np.empty(width, np.float32), np.empty(width, np.float32), np.empty(width, np.float32)
-    for top in range(0, height - BLOCK_PX + 1, BLOCK_PX):
+    for row in range(rows):
         for x in range(width):
             pp[x] = pq[x] = qq[x] = 0
-        for y in range(top, top + BLOCK_PX):
+        for y in range(row * BLOCK_PX, (row + 1) * BLOCK_PX):
             p_row, p_next, q_row, q_next = p[y], p[y + down, across:], q[y], q[y + down, across:]
             for x in range(width):
                 dp, dq = p_next[x] - p_row[x], q_next[x] - q_row[x]
                 pp[x] += dp * dp
                 pq[x] += dp * dq
                 qq[x] += dq * dq
-        for block in range(width // BLOCK_PX):
+        for column in range(columns):
             a = b = c = 0.0
-            for x in range(block * BLOCK_PX, (block + 1) * BLOCK_PX):
+            for x in range(column * BLOCK_PX, (column + 1) * BLOCK_PX):
                 a, b, c = a + pp[x], b + pq[x], c + qq[x]
-            a, b, c = a / BLOCK_PX**2, b / BLOCK_PX**2, c / BLOCK_PX**2
-            # Eigenvalues and leading direction of [[a, b], [b, c]].
-            radius = math.sqrt(0.25 * (a - c) ** 2 + b * b)
-            major, minor = 0.5 * (a + c) + radius, max(0.5 * (a + c) - radius, 0.0)
-            if major <= 1e-4 + 8 * noise:
+            tensors[row, column, 0] = a / BLOCK_PX**2
+            tensors[row, column, 1] = b / BLOCK_PX**2
+            tensors[row, column, 2] = c / BLOCK_PX**2
+
+
+@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+def _leading(a: float, b: float, c: float) -> tuple[float, float, float]:
+    """Both eigenvalues of [[a, b], [b, c]], and the slope of the larger one's direction."""
+    middle, radius = 0.5 * (a + c), math.sqrt(0.25 * (a - c) ** 2 + b * b)
+    return middle + radius, max(middle - radius, 0.0), b / max(middle + radius - c, 1e-30)
+
+
+@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+def _vote(tensors: np.ndarray, least_slopes: np.ndarray, noise: float, votes: np.ndarray) -> None:
+    """Each block votes for its slopes across and down, the more so the nearer each is to one line."""
+    for block in range(tensors.shape[1]):
+        for own in range(2):
+            a, b, c = tensors[own, block, 0], tensors[own, block, 1], tensors[own, block, 2]
+            other = tensors[1 - own, block, 0], tensors[1 - own, block, 1], tensors[1 - own, block, 2]
+            # A slope too flat for either source means that both change in this block. Counting that against
+            # the other direction too keeps oblique gratings from electing a slope that is neither's.
+            if -0.9 * least_slopes[1] < _leading(*other)[2] < 0.9 * least_slopes[0]:
+                a, b, c = a + other[0], b + other[1], c + other[2]
+            major, minor, slope = _leading(a, b, c)
+            if major <= 1e-6 + 8 * noise:
                 continue
-            slope = b / (major - c)
-            place = (math.log(abs(slope)) - LOG_LOW) * BINS / (LOG_HIGH - LOG_LOW)
+            place = (math.log(abs(slope) + 1e-30) - LOG_LOW) * BINS / (LOG_HIGH - LOG_LOW)
             if 0 <= place < BINS:
                 doubt = (minor + 2 * noise) / (major * slope * slope + 1e-18)
                 votes[int(slope < 0), int(place)] += 1 / (doubt + 0.03**2)

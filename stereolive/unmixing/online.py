@@ -15,6 +15,7 @@ from stereolive.unmixing.linear import Plane, at_most, gram, source_plane, unmix
 
 # The weights are estimated on at most this many pixels; the outputs keep the size of the mixtures.
 ESTIMATE_PIXELS = 320 * 320
+MAX_LEVEL = 1e10  # single precision would overflow on the squares of much more
 # Making up for a longer gap between frames would only lengthen the next one.
 MAX_ITERATION_GAP_S = 1.0
 
@@ -87,15 +88,15 @@ class OnlineNMF:
         Parameters
         ----------
         mixtures : shape (n, height, width)
-            Two or more, with white near 1. A pixel that is not finite in all of them counts as black.
+            Two or more, with white near 1. A pixel that is NaN or infinite in any of them counts as black.
         """
         mixtures = np.ascontiguousarray(mixtures, np.float32)
         if mixtures.ndim != 3 or len(mixtures) < 2 or not mixtures.size:
             raise ValueError(f"mixtures is {mixtures.shape}. Give two or more images, as (n, height, width).")
         small = at_most(mixtures, ESTIMATE_PIXELS)
         products = gram(small)
-        if not np.isfinite(products).all():
-            return self.update(np.where((abs(mixtures) < 1e30).all(axis=0), mixtures, 0), dt_s)
+        if not products.max() <= MAX_LEVEL**2:
+            return self.update(np.where((abs(mixtures) < MAX_LEVEL / 2).all(axis=0), mixtures, 0), dt_s)
         if len(mixtures) != self._mixing.shape[1]:
             self.reset()
             self._mixing = np.full((2, len(mixtures)), 0.5)
