@@ -1,5 +1,6 @@
 """The kernels' scratch memory, and the two jobs that a thread does on a band of cell rows."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +9,11 @@ from stereolive.disparity import gabor
 from stereolive.disparity.confidence import FULL_TRUST, weigh
 from stereolive.disparity.energy import cell_costs
 from stereolive.disparity.enlarge import enlarge
-from stereolive.disparity.layout import BLOCK, WORDS, aligned_zeros, padded, rounded_up
+from stereolive.disparity.layout import BLOCK, SUBPIXELS, WORDS, aligned_zeros, padded, rounded_up
 from stereolive.disparity.pooling import EVIDENCE, MARGIN, MAX_EVIDENCE, WINNER, pool_and_read
-from stereolive.disparity.refine import HALO_ROWS, refine
+from stereolive.disparity.refine import HALO_ROWS, mend, smooth
 from stereolive.disparity.result import DisparityMap
+from stereolive.disparity.steady import steady
 from stereolive.disparity.tuning import Search, Tuning
 from stereolive.frames import Floats
 
@@ -27,6 +29,7 @@ class Views:
     left: Floats
     right: Floats
     guide: Floats
+    memory: "Memory | None" = None
 
 
 def split_rows(search: Search) -> list[range]:
@@ -34,6 +37,23 @@ def split_rows(search: Search) -> list[range]:
     most = min(max(MAX_VOLUME_BYTES // (search.cells * search.lanes), MIN_ROWS), MAX_ROWS)
     count = 1 if search.rows < MIN_ROWS else rounded_up(-(-search.rows // most), 2)
     return [range(search.rows * band // count, search.rows * (band + 1) // count) for band in range(count)]
+
+
+class Memory:
+    """The last map of a video, and room for the next: bands read one while they write the other."""
+
+    def __init__(self, search: Search, frames: Floats, memory_s: float) -> None:
+        self.before, self.after = aligned_zeros((2, 3, search.rows, padded(search.cells)), np.int16)
+        self.frames = frames  # the left retina's
+        self.memory_s, self.settled_frames = memory_s, math.inf
+        self.dt_ms, self.patience_ms = 0, round(1000 * memory_s)
+
+    def advance(self, dt_s: float) -> None:
+        self.before, self.after = self.after, self.before
+        self.dt_ms = math.ceil(1000 * min(dt_s, 10))
+        if dt_s > 0:
+            # What a tile is worth once it has kept still for one memory time.
+            self.settled_frames = max(0.68 / -math.expm1(-dt_s / self.memory_s), 1.1)
 
 
 def _widened(band: range, by: int, rows: int) -> slice:
@@ -93,25 +113,11 @@ class BandWorker:
     ) -> None:
         """Fill the band's pixels of `out`."""
         search, rows = self.search, _widened(band, HALO_ROWS, self.search.rows)
-        winner, margin, evidence = (read_out[plane, rows] for plane in (WINNER, MARGIN, EVIDENCE))
-        first, second, cells, trust = self._maps[:, : len(winner)]
         if tuning.pooling:
-            refine(
-                winner,
-                margin,
-                views.guide,
-                rows.start,
-                search.cells,
-                tuning.likeness,
-                self._ballot,
-                first,
-                second,
-                cells,
-            )
-            weigh(winner, margin, evidence, cells, search.cells, floor, self._lines[0], first, second, trust)
+            cells, trust = self._refine(views, tuning, band, rows, read_out, floor)
         else:
             # Every cell answers for itself, right or wrong.
-            cells, trust = winner, evidence * (FULL_TRUST // MAX_EVIDENCE)
+            cells, trust = read_out[WINNER, rows], read_out[EVIDENCE, rows] * (FULL_TRUST // MAX_EVIDENCE)
         enlarge(
             cells,
             trust,
@@ -128,3 +134,29 @@ class BandWorker:
             out.valid,
             out.confidence,
         )
+
+    def _refine(
+        self, views: Views, tuning: Tuning, band: range, rows: slice, read_out: Floats, floor: int
+    ) -> tuple[Floats, Floats]:
+        """The disparity and trust of each cell in `rows`, which are the band and its halo."""
+        winner, margin, evidence = (read_out[plane, rows] for plane in (WINNER, MARGIN, EVIDENCE))
+        first, second, cells, trust = self._maps[:, : len(winner)]
+        place, line = (views.guide, rows.start, self.search.cells), self._lines[0]
+
+        def vote(source: Floats, out: Floats, *, reach: int, least: int, spare: int = -1) -> None:
+            smooth(source, *place, reach, spare, tuning.likeness, least, self._ballot, out)
+
+        vote(winner, first, reach=4, least=1)
+        vote(first, second, reach=2, least=3)
+        mend(winner, margin, second, *place, line, first, cells)
+        # The widest vote only mends outliers: averaging that far would flatten fine relief.
+        vote(cells, first, reach=4, least=1, spare=3 * SUBPIXELS)
+        vote(first, cells, reach=2, least=4)
+        weigh(winner, margin, evidence, cells, self.search.cells, floor, line, first, second, trust)
+        if memory := views.memory:
+            timing = (memory.frames, memory.settled_frames, memory.dt_ms, memory.patience_ms)
+            extent = (rows.start, band.start, band.stop, self.search.cells)
+            steady(cells, trust, *extent, *timing, memory.before, memory.after)
+        # Nearly blind to colour, to round off what noise in the picture left ragged.
+        vote(cells, first, reach=1, least=25)
+        return first, trust

@@ -14,16 +14,18 @@ MIN_AGREEING = 30  # per cent of the 5x5 cells around
 HALVING_RELIEF = 4 * SUBPIXELS  # errors gather at depth edges
 
 
-def regional_floor(mean_evidence: float) -> int:
+def regional_floor(mean_evidence: float, candidates: int) -> int:
     """The evidence that a region needs: little in a pair that matches overall, much where it does not.
 
     Unrelated pictures match here and there by chance, and average 2 to 8; real pairs, 20 to 70.
+    Chance does better among fewer candidates.
     """
-    return round(clamp.py_func(48 - 2.5 * mean_evidence, 3, 30))
+    luck = min(240 / candidates, 25)
+    return round(min(max(46 - 2.5 * (mean_evidence - luck), 3), 30 + luck))
 
 
 @subroutine
-def _box_mean(source: Floats, cells: int, reach: int, line: Floats, out: Floats) -> None:
+def box_mean(source: Floats, cells: int, reach: int, line: Floats, out: Floats) -> None:
     """The mean of 5x5 cells that lie `reach` apart."""
     rows = source.shape[0]
     for y in range(rows):
@@ -63,8 +65,8 @@ def weigh(
                 store(
                     trust, (y, x), where(strayed, 0, minimum(value, 1) * 100 if source is margin else value)
                 )
-        _box_mean(trust, cells, 1, line, out)
-    _box_mean(local, cells, 5, line, trust)
+        box_mean(trust, cells, 1, line, out)
+    box_mean(local, cells, 5, line, trust)
     for y in range(rows):
         above, below = max(y - 1, 0), min(y + 1, rows - 1)
         for x in range(PAD, PAD + cells, WORDS):

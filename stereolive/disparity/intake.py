@@ -17,7 +17,7 @@ MAX_NOISE = 12.0  # grey levels; a picture that is textured all over reads highe
 
 
 def take_in(image: Image, picture: Floats, guide: Floats) -> None:
-    """Write a C-ordered BGR image's grey into `picture`, and its cells' colours into `guide` if it has planes."""
+    """Write a BGR image's grey into `picture`, and its cells' colours into `guide` if that has planes."""
     rows = image.reshape(image.shape[0], -1)
     rows.flags.writeable = False  # one compiled form serves read-only images too
     _take_in(rows, np.empty((2, 3 * WORDS), np.uint8), picture, guide)

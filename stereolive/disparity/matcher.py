@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from stereolive.compute import run_together, thread_count
-from stereolive.disparity.bands import BandWorker, Views, split_rows
+from stereolive.disparity.bands import BandWorker, Memory, Views, split_rows
 from stereolive.disparity.confidence import regional_floor
 from stereolive.disparity.intake import measure_noise
 from stereolive.disparity.layout import PAD, aligned_zeros, padded
@@ -59,7 +59,7 @@ class EnergyStereo:
         self.row_error_px = self.noise = 0.0
         self.on_stage: Callable[[str], None] = lambda _: None
         self._space: Workspace | None = None
-        self._watching: Eyes | None = None
+        self._watching: tuple[Eyes, Memory] | None = None
         self._glancing: Eyes | None = None
 
     def reset(self) -> None:
@@ -69,19 +69,29 @@ class EnergyStereo:
     def compute(self, left: Image, right: Image) -> DisparityMap:
         """Match one rectified pair, uint8 grey or BGR, with no memory and leaving none."""
         images, space = self._accept(left, right)
-        self._glancing = self._glancing or space.new_eyes()
-        return self._match(space, self._glancing, images, Retina.replace)
+        self._glancing = eyes = self._glancing or space.new_eyes()
+        _look(eyes, images, Retina.replace)
+        return self._match(space, Views(eyes[0].picture, eyes[1].picture, eyes[0].guide))
 
     def update(self, left: Image, right: Image, dt_s: float) -> DisparityMap:
         """Match the pair that follows the last by `dt_s`, averaging wherever the scene kept still."""
         if not dt_s >= 0:
             raise ValueError(f"dt_s is {dt_s}, but elapsed time cannot be negative")
+        memory_s = self.settings.memory_s
+        if memory_s == 0:
+            return self.compute(left, right)
         images, space = self._accept(left, right)
-        if self._watching is None or self.settings.memory_s == 0:
-            self._watching = self._watching or space.new_eyes()
-            return self._match(space, self._watching, images, Retina.replace)
-        look = partial(Retina.integrate, dt_s=dt_s, memory_s=self.settings.memory_s)
-        return self._match(space, self._watching, images, look)
+        if self._watching is None:
+            eyes = space.new_eyes()
+            self._watching = eyes, Memory(space.search, eyes[0].frames, memory_s)
+            _look(eyes, images, Retina.replace)
+        else:
+            _look(self._watching[0], images, partial(Retina.integrate, dt_s=dt_s, memory_s=memory_s))
+        eyes, memory = self._watching
+        if not eyes[1].remembers:
+            eyes[0].forget()
+        memory.advance(dt_s)
+        return self._match(space, Views(eyes[0].picture, eyes[1].picture, eyes[0].guide, memory))
 
     def _accept(self, left: Image, right: Image) -> tuple[tuple[Image, Image], "Workspace"]:
         images = checked_pair(left, right)
@@ -90,28 +100,26 @@ class EnergyStereo:
             self._space, self._watching, self._glancing = Workspace(search, split_rows(search)), None, None
         return images, self._space
 
-    def _match(
-        self,
-        space: "Workspace",
-        eyes: Eyes,
-        images: tuple[Image, Image],
-        look: Callable[[Retina, Image], object],
-    ) -> DisparityMap:
-        run_together([partial(look, eye, image) for eye, image in zip(eyes, images, strict=True)])
+    def _match(self, space: "Workspace", views: Views) -> DisparityMap:
         self.on_stage("retina")
-        views = Views(eyes[0].picture, eyes[1].picture, eyes[0].guide)
         tuning, self.noise = space.tune(views, self.settings.variant, self.settings.pooling)
         self.row_error_px = float(tuning.eyes[1, 0])
         self.on_stage("adaptation")
         space.share(lambda worker, band: worker.match(views, tuning, band, space.read_out))
         self.on_stage("cells and pooling")
-        shape = images[0].shape[:2]
+        shape = space.search.height, space.search.width
         arrays = np.empty(shape, np.float32), np.empty(shape, bool), np.empty(shape, np.float32)
         found = DisparityMap(*arrays, self.min_disparity_px, self.max_disparity_px)
-        floor = regional_floor(space.read_out[EVIDENCE, ::4, PAD : PAD + space.search.cells : 4].mean())
+        floor = regional_floor(
+            space.read_out[EVIDENCE, ::4, PAD : PAD + space.search.cells : 4].mean(), space.search.count
+        )
         space.share(lambda worker, band: worker.finish(views, tuning, band, space.read_out, floor, found))
         self.on_stage("refinement")
         return found
+
+
+def _look(eyes: Eyes, images: tuple[Image, Image], look: Callable[[Retina, Image], None]) -> None:
+    run_together([partial(look, eye, image) for eye, image in zip(eyes, images, strict=True)])
 
 
 class Workspace:

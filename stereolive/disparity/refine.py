@@ -2,21 +2,23 @@
 
 from numba import int16
 
-from stereolive.disparity.jit import inlined, kernel, subroutine
+from stereolive.disparity.confidence import box_mean
+from stereolive.disparity.jit import inlined, kernel
 from stereolive.disparity.layout import PAD, SUBPIXELS, WORDS, clamp, repeat_ends
 from stereolive.disparity.simd import load, minimum, store, where
 from stereolive.disparity.voting import colour_distance, vote
 from stereolive.frames import Floats
 
 HOLE = 32767
-MIN_MARGIN = 14
+MIN_MARGIN = 8
+FULL_MARGIN, MIN_COMPANY = 60, 13  # a winner needs the 5x5 around it to average this much margin
 AGREEMENT = SUBPIXELS * 5 // 4  # how far a winner may lie from its neighbours' choice
 FILL_REACH = 6  # cells between the places searched for a hole's own colour
 HALO_ROWS = 14  # rows beyond a band that matter to it
 
 
-@subroutine
-def _smooth(
+@kernel
+def smooth(
     source: Floats,
     guide: Floats,
     top: int,
@@ -24,25 +26,37 @@ def _smooth(
     reach: int,
     spare: int,
     likeness: int,
+    least: int,
     ballot: Floats,
     out: Floats,
 ) -> None:
     """Give each cell its neighbours' choice, unless it is within `spare` of that already."""
     for y in range(source.shape[0]):
         for x in range(PAD, PAD + cells, WORDS):
-            own, chosen = load(source, (y, x), WORDS), vote(source, guide, top, y, x, reach, likeness, ballot)
+            own, chosen = (
+                load(source, (y, x), WORDS),
+                vote(source, guide, top, y, x, reach, likeness, least, ballot),
+            )
             store(out, (y, x), where(abs(own - chosen) > spare, chosen, own))
         repeat_ends(out, y, cells)
 
 
 @inlined
-def _reject(winner: Floats, margin: Floats, consensus: Floats, cells: int, out: Floats) -> None:
-    for y in range(winner.shape[0]):
-        for x in range(PAD, PAD + cells, WORDS):
-            own = load(winner, (y, x), WORDS)
-            stray = abs(own - load(consensus, (y, x), WORDS)) > AGREEMENT
-            store(out, (y, x), where(stray | (load(margin, (y, x), WORDS) < MIN_MARGIN), HOLE, own))
-        repeat_ends(out, y, cells)
+def _reject(
+    winner: Floats, margin: Floats, consensus: Floats, cells: int, line: Floats, own: Floats, company: Floats
+) -> None:
+    """Overwrite `company` with the winners that are clear, like their neighbours and not alone."""
+    rows, length = winner.shape
+    for y in range(rows):
+        for x in range(0, length, WORDS):
+            lead = load(margin, (y, x), WORDS)
+            stray = abs(load(winner, (y, x), WORDS) - load(consensus, (y, x), WORDS)) > AGREEMENT
+            store(own, (y, x), where(stray | (lead < MIN_MARGIN), 0, minimum(lead, FULL_MARGIN)))
+    box_mean(own, cells, 1, line, company)
+    for y in range(rows):
+        for x in range(0, length, WORDS):
+            doubtful = (load(own, (y, x), WORDS) == 0) | (load(company, (y, x), WORDS) < MIN_COMPANY)
+            store(company, (y, x), where(doubtful, HOLE, load(winner, (y, x), WORDS)))
 
 
 @inlined
@@ -80,24 +94,16 @@ def _fill(kept: Floats, fallback: Floats, guide: Floats, top: int, cells: int, o
 
 
 @kernel
-def refine(
+def mend(
     winner: Floats,
     margin: Floats,
+    consensus: Floats,
     guide: Floats,
     top: int,
     cells: int,
-    likeness: int,
-    ballot: Floats,
-    first: Floats,
-    second: Floats,
+    line: Floats,
+    kept: Floats,
     out: Floats,
 ) -> None:
-    """Clean a band of rows that starts at row `top` of `guide`. `first` and `second` are scratch."""
-    _smooth(winner, guide, top, cells, 5, -1, likeness, ballot, first)
-    _smooth(first, guide, top, cells, 2, -1, likeness, ballot, second)
-    _reject(winner, margin, second, cells, first)
-    _fill(first, second, guide, top, cells, out)
-    # The widest vote only mends outliers: averaging that far would flatten fine relief.
-    _smooth(out, guide, top, cells, 4, 3 * SUBPIXELS, likeness, ballot, first)
-    _smooth(first, guide, top, cells, 2, -1, likeness, ballot, second)
-    _smooth(second, guide, top, cells, 1, -1, likeness, ballot, out)
+    _reject(winner, margin, consensus, cells, line, out, kept)
+    _fill(kept, consensus, guide, top, cells, out)

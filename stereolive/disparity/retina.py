@@ -18,13 +18,15 @@ from stereolive.disparity.layout import (
     repeat_ends,
     rounded_up,
 )
+from stereolive.disparity.patches import SITES, patch_shift, site_corner, site_count
 from stereolive.disparity.simd import convert, interleave, load, maximum, minimum, splat, store
 from stereolive.frames import Floats, Image
 
 TILE = 4  # motion is judged on tiles of this many pixels a side
 NOISE_QUANTILE = 0.3  # of the tiles' changes: low enough to miss whatever moves
 MIN_NOISE, MAX_NOISE = 0.3, 8.0  # grey levels
-STILL, MOVING = 3.5, 7.0  # a tile's squared change, in units of the noise's
+STILL, MOVING = 7.0, 14.0  # a tile's squared change, in units of the noise's
+SHIFT_PX = 0.12
 MOVING_SHARE = 0.5  # with more of the picture moving, the camera itself has moved
 
 
@@ -38,38 +40,61 @@ class Retina:
         self._fresh = aligned_zeros(self.picture.shape, np.int16)
         tiles = (-(-height // TILE), rounded_up(width, 4 * FLOATS) // TILE + 2)
         self._change = np.zeros(tiles, np.float32)  # with a spare column at each end
-        self._frames = np.zeros(tiles, np.float32)  # how many each tile's average is worth
-        self.stillness = np.zeros(tiles, np.float32)
+        self.frames = np.zeros(tiles, np.float32)  # how many each tile's average is worth
+        self._stillness = np.zeros(tiles, np.float32)
+        self.remembers = False
 
     def replace(self, image: Image) -> None:
         """Start again from this picture alone."""
         take_in(image, self.picture, self.guide)
-        self._forget()
+        self.forget()
 
-    def integrate(self, image: Image, dt_s: float, memory_s: float) -> bool:
-        """Blend the picture in where nothing moved. False if it had to replace the past."""
+    def integrate(self, image: Image, dt_s: float, memory_s: float) -> None:
+        """Blend the picture in where nothing moved."""
         take_in(image, self._fresh, self.guide)
-        _measure_change(self._fresh, self.picture, self._change)
-        change = self._change[1::2, 1 : 1 + -(-self._width // TILE) : 2].ravel()
-        # Clipped highlights and black borders never change, and say nothing of the noise.
-        change = change[change > MIN_NOISE**2 / 4]
-        rank = int(NOISE_QUANTILE * change.size)
-        noise = math.sqrt(np.partition(change, rank)[rank]) if change.size > self._change.size / 16 else 0
-        noise = min(max(noise, MIN_NOISE), MAX_NOISE)
-        moving = _judge_stillness(
-            self._change, self._width, STILL * noise**2, MOVING * noise**2, self.stillness
-        )
-        if moving > MOVING_SHARE:
+        if self._view_moved():
             self.picture, self._fresh = self._fresh, self.picture
-            self._forget()
-            return False
+            self.forget()
+            return
+        self.remembers = True
         keep = math.exp(-dt_s / memory_s)
-        _blend(self._fresh, self.stillness, keep, float(dt_s > 0), self._width, self._frames, self.picture)
-        return True
+        _blend(self._fresh, self._stillness, keep, float(dt_s > 0), self._width, self.frames, self.picture)
 
-    def _forget(self) -> None:
-        self._frames.fill(1)
-        self.stillness.fill(0)
+    def _view_moved(self) -> bool:
+        """Whether the whole view changed. If not, leaves each tile's stillness judged."""
+        patches = np.zeros((2, SITES), np.float32)
+        _find_shifted(self._fresh, self.picture, self._width, patches)
+        texture, shifted = patches
+        # Only textured patches can show a shift, so they speak for the blank ones.
+        if shifted[np.argsort(texture)[SITES // 2 :]].mean() > MOVING_SHARE:
+            return True
+        _measure_change(self._fresh, self.picture, self._change)
+        change = self._change[1::3, 1 : 1 + -(-self._width // TILE) : 3].ravel()
+        # Clipped highlights and black borders never change, and say nothing of the noise.
+        noisy = change[change > MIN_NOISE**2 / 4]
+        rank = int(NOISE_QUANTILE * noisy.size)
+        power = np.partition(noisy, rank)[rank] if noisy.size > change.size / 4 else 0
+        power = min(max(float(power), MIN_NOISE**2), MAX_NOISE**2)
+        return (
+            _judge_stillness(self._change, self._width, STILL * power, MOVING * power, self._stillness)
+            > MOVING_SHARE
+        )
+
+    def forget(self) -> None:
+        """Count the picture as one frame's worth."""
+        self.frames.fill(1)
+        self.remembers = False
+
+
+@kernel
+def _find_shifted(new: Floats, old: Floats, width: int, patches: Floats) -> None:
+    """Note each patch's texture, and whether it shifted by more than noise explains."""
+    for site in range(site_count(new.shape[0], width)):
+        x, y = site_corner(site, new.shape[0], width)
+        dx, dy, variance_x, variance_y, correlation, texture = patch_shift(new, old, x, y, x, 1)
+        slid = max(dx * dx - 4 * variance_x, 0) + max(dy * dy - 4 * variance_y, 0) > SHIFT_PX**2
+        patches[0, site] = texture
+        patches[1, site] = slid or correlation < 0.6
 
 
 @kernel

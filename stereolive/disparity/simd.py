@@ -199,6 +199,7 @@ _define_operator((operator.mul, operator.imul), _arithmetic("mul"))
 _define_operator((operator.truediv,), _arithmetic("div"))
 _define_operator((operator.and_,), lambda builder, _, a, b: builder.and_(a, b))
 _define_operator((operator.or_,), lambda builder, _, a, b: builder.or_(a, b))
+_define_operator((operator.xor,), lambda builder, _, a, b: builder.xor(a, b))
 _define_operator((operator.lshift,), lambda builder, _, a, b: builder.shl(a, b))
 _define_operator(
     (operator.rshift,), lambda builder, t, a, b: (builder.ashr if t.signed else builder.lshr)(a, b)

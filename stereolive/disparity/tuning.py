@@ -14,8 +14,6 @@ from stereolive.errors import SettingsError
 from stereolive.frames import Floats
 from stereolive.settings.disparity import Variant
 
-K = dict(f0=1.8, f1=2.5, c0=1.2, c1=0.8, s0=1.5, s1=0.25, e0=7, e1=2.5, l0=45, l1=5, p1=16, p2=70)
-
 
 @dataclass(frozen=True)
 class Search:
@@ -34,7 +32,8 @@ class Search:
         )
         if search.count > MAX_CANDIDATES:
             raise SettingsError(
-                f"{low_px} to {high_px} px is over {MAX_CANDIDATES} disparities. Narrow the range or reduce the images."
+                f"{low_px} to {high_px} px is over {MAX_CANDIDATES} disparities. "
+                "Narrow the range or reduce the images."
             )
         return search
 
@@ -69,17 +68,14 @@ def adapt(variant: Variant, pooling: bool, noise: float, row_error: Floats) -> T
     """Noise, in grey levels, must pass neither for contrast nor for an edge."""
     eyes = np.zeros((2, 6), np.float32)
     eyes[1, : gabor.FINE_FLOOR] = row_error
-    eyes[:, gabor.FINE_FLOOR :] = (
-        math.hypot(K["f0"], K["f1"] * noise),
-        math.hypot(K["c0"], K["c1"] * noise),
-        1,
-    )
-    taps = gabor.filter_taps(round(min(K["s0"] + K["s1"] * noise, 2.4), 1))
-    prices = np.array(
-        [K["p1"], K["p2"], 8, K["e0"] + K["e1"] * noise] if pooling else [0, 0, 0, 1], np.float32
-    )
+    eyes[:, gabor.FINE_FLOOR] = math.hypot(1.7, 2.5 * noise)
+    eyes[:, gabor.COARSE_FLOOR] = math.hypot(1.0, 0.5 * noise)
+    eyes[:, gabor.NORMALISE] = 1
+    taps = gabor.filter_taps(coarse_sd_px=round(min(1.5 + noise / 4, 2.4), 1))
+    step, flat_jump, edge_jump = (16, 80, 8) if pooling else (0, 0, 0)
+    prices = np.array([step, flat_jump, edge_jump, 6 + 2.5 * noise], np.float32)
     return Tuning(
-        VARIANTS.index(variant), pooling, taps, eyes, prices, round(min(K["l0"] + K["l1"] * noise, 70))
+        VARIANTS.index(variant), pooling, taps, eyes, prices, likeness=round(min(45 + 5 * noise, 70))
     )
 
 

@@ -58,16 +58,24 @@ def elect(ballot: Floats, voters: int) -> Any:
 
 @inlined
 def vote(
-    disparity: Floats, guide: Floats, top: int, y: int, x: int, reach: int, likeness: int, ballot: Floats
+    disparity: Floats,
+    guide: Floats,
+    top: int,
+    y: int,
+    x: int,
+    reach: int,
+    likeness: int,
+    least: int,
+    ballot: Floats,
 ) -> Any:
     """Elect among the nine cells `reach` apart around a vector of cells in row `y` of `disparity`.
 
-    That row is row ``top + y`` of `guide`. Weights fall to 1 at a colour distance of `likeness`.
+    That row is row ``top + y`` of `guide`. Unlike colours lower a weight from `likeness` to `least`.
     """
     for voter in range(9):
         other_y = clamp(y + (voter // 3 - 1) * reach, 0, disparity.shape[0] - 1)
         other_x = x + (voter % 3 - 1) * reach
         apart = colour_distance(guide, top + y, x, top + other_y, other_x)
         store(ballot, (VALUES, voter, 0), load(disparity, (other_y, other_x), WORDS))
-        store(ballot, (WEIGHTS, voter, 0), maximum(likeness - apart, 1))
+        store(ballot, (WEIGHTS, voter, 0), maximum(likeness - apart, least))
     return elect(ballot, 9)
