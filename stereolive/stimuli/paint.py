@@ -53,7 +53,7 @@ class Sheet:
         if colour:
             cv2.rectangle(self.pixels, (0, 0), self.pixels.shape[1::-1], bgra(colour), cv2.FILLED)
 
-    def _fixed(self, points: Points) -> Any:
+    def _fixed(self, points: Point | Points) -> Any:
         return np.rint((np.asarray(points) * self.px_per_unit - 0.5) * 2**_SUBPIXEL_BITS).astype(np.int32)
 
     def fill(self, points: Points, colour: str | None, gain: float = 1.0) -> None:

@@ -107,14 +107,14 @@ def landscape(width_px: int) -> Sheet:
     sheet, rng = Sheet(_SIZE, width_px / 4), np.random.default_rng(7)
     sheet.gradient("#6aa6dc", "#f7c9a8", "#ffd98a", "#ffb060", "#ffb060")
     sheet.dot((2.45, 1.42), 0.24, "#fffbe6")
-    for x, y, radius in (
+    for across, down, radius in (
         (0.6, 0.7, 0.13),
         (1.6, 0.95, 0.09),
         (2.5, 0.5, 0.12),
         (3.3, 1.0, 0.1),
         (1.5, 0.3, 0.08),
     ):
-        cloud(sheet, (x, y), radius, "#fff3e4")
+        cloud(sheet, (across, down), radius, "#fff3e4")
     x = np.linspace(0, 4, 81)
     for level, colour in enumerate(("#c58fa6", PLUM, "#5d8a6a", "#3d7355")):
         phase = rng.uniform(0, 6, 2)

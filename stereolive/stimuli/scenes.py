@@ -12,7 +12,7 @@ from stereolive.errors import SourceError
 from stereolive.frames import MAX_FRAME_PIXELS, Floats, Image
 from stereolive.stimuli import pictures, toys
 from stereolive.stimuli.paint import WHITE, Sheet, star
-from stereolive.stimuli.patterns import dots
+from stereolive.stimuli.patterns import dots, dotted_disc
 from stereolive.stimuli.room import room
 from stereolive.stimuli.stage import Cameras, Panel, Placed, Solid, ahead
 
@@ -132,21 +132,18 @@ class _Fish(_InRoom):
 
 
 class _DottedCard(_InRoom):
-    """A card of dots sweeps through depth at the middle of the view."""
+    """A disc of dots sweeps through depth at the middle of the view."""
 
     def __init__(self, size: tuple[int, int]) -> None:
         super().__init__(size)
-        self._card = Sheet((0.5, 0.4), 600, WHITE)
-        # Hard edges would alias as the card is scaled, and seem to lie at the wrong disparity.
-        field = cv2.GaussianBlur(dots((280, 220), 7, np.random.default_rng(6)), (0, 0), 0.9)
-        self._card.paste(cv2.cvtColor(field, cv2.COLOR_GRAY2BGRA), 1 / 60, 1 / 60, 28 / 60)
+        self._card = dotted_disc(320, 8)
 
     def _mover(self, phase: float) -> Panel:
         # The drift slides fresh dots under a cell, as a hand would.
-        x, up = -0.23 + 0.025 * math.sin(3 * phase), 0.2 + 0.02 * math.cos(4 * phase)
-        depth_m = _approach(2.6, 0.64, phase)
+        x, up = -0.24 + 0.025 * math.sin(3 * phase), 0.25 + 0.02 * math.cos(4 * phase)
+        depth_m = _approach(2.7, 0.58, phase)
         corner = ahead(x, up, depth_m)
-        return Panel(self._card, corner, (0.5, 0, 0), ahead(x, up - 0.4, depth_m) - corner)
+        return Panel(self._card, corner, (0.5, 0, 0), ahead(x, up - 0.5, depth_m) - corner)
 
 
 class _TwoCards(Scene):

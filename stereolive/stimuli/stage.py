@@ -134,10 +134,10 @@ class Solid:
         bulge_px = _puffed(self.outline)
         sheet.shade(_lighting(bulge_px, gloss))
         shift_px = bulge_px * (baseline_m / depth_m)
-        self._shift_m = shift_px / sheet.px_per_unit
+        self.shift_m = shift_px / sheet.px_per_unit
         self._sizes = [(sheet.pixels, _seen_from_right(sheet.pixels, shift_px))]
 
-    def _pictures(self, width_px: float) -> tuple[Image, Image]:
+    def pictures(self, width_px: float) -> tuple[Image, Image]:
         """Both eyes' pictures, at the smallest stored size that is at least `width_px` wide."""
         level = max(0, math.floor(math.log(self.outline.shape[1] / max(width_px, 8), 1.3)))
         while len(self._sizes) <= level:
@@ -182,13 +182,13 @@ class Placed:
         for eye, view in enumerate(views):
             unit_to_px = self._unit_to_px(cameras, eye)
             if window := cameras.window(_corners_px(unit_to_px)):
-                lay_over(view[window], _warp(self.solid._pictures(unit_to_px[0, 0])[eye], unit_to_px, window))
+                lay_over(view[window], _warp(self.solid.pictures(unit_to_px[0, 0])[eye], unit_to_px, window))
 
     def mark(self, truth_px: Floats, cameras: Cameras) -> None:
         unit_to_px = self._unit_to_px(cameras, LEFT)
         if window := cameras.window(_corners_px(unit_to_px)):
             px_per_m = cameras.focal_px / cameras.project(self.centre, LEFT)[2]
-            disparity_px = (cameras.baseline_m + _warp(self.solid._shift_m, unit_to_px, window)) * px_per_m
+            disparity_px = (cameras.baseline_m + _warp(self.solid.shift_m, unit_to_px, window)) * px_per_m
             covered = _warp(self.solid.outline, unit_to_px, window) > 127
             np.copyto(truth_px[window], disparity_px, where=covered)
 
@@ -211,7 +211,7 @@ def _lighting(bulge_px: Floats, gloss: float) -> Floats:
 
 def _seen_from_right(left: Image, shift_px: Floats) -> Image:
     """Move each pixel `shift_px` to the left, solving for where each new pixel came from."""
-    rows, columns = np.indices(shift_px.shape, np.float32)
+    columns, rows = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in shift_px.shape[::-1]))
     source = columns
     for _ in range(4):
         source = columns + cv2.remap(shift_px, source, rows, cv2.INTER_LINEAR)

@@ -3,9 +3,9 @@
 import ctypes
 import os
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from typing import Any, cast
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
@@ -33,8 +33,7 @@ def keep_awake() -> ExitStack:
 
 @contextmanager
 def _execution_state() -> Iterator[None]:
-    assert sys.platform == "win32"
-    set_state = ctypes.windll.kernel32.SetThreadExecutionState
+    set_state = cast(Any, ctypes).windll.kernel32.SetThreadExecutionState
     set_state(ctypes.c_uint32(_ES_CONTINUOUS | _ES_SYSTEM_REQUIRED | _ES_DISPLAY_REQUIRED))
     yield
     set_state(ctypes.c_uint32(_ES_CONTINUOUS))

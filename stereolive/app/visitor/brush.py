@@ -64,7 +64,7 @@ class Brush:
     ) -> None:
         """Bold text on a dark capsule as wide as it needs, which stays readable over any picture."""
         pad = room.height() / 2
-        size, width = _fitted(text, room.width() - 2 * pad, room.height(), size, True)
+        size, width = _fitted(text, room.width() - 2 * pad, 1.5 * size, size, True)
         spare = room.width() - width - 2 * pad
         area = QRectF(
             room.x() + spare * {LEFT: 0, CENTRE: 0.5, RIGHT: 1}[align], room.y(), width + 2 * pad, 2 * pad

@@ -160,7 +160,8 @@ def _curves(chart: CellRecord, brush: Brush, area: QRectF) -> None:
     brush.text(ends, brush.say("near"), 24, palette.MUTED, align=RIGHT)
     brush.line([(plot.x(), plot.bottom()), (plot.right(), plot.bottom())], tint(palette.LINE), 3)
     step = plot.width() / chart.curves.shape[1]
-    for negative, (key, colour) in enumerate((("normal", SPIKE), ("negative", NEGATIVE))):
+    for negative in (int(chart.negative), int(not chart.negative)):
+        key, colour = ("negative", NEGATIVE) if negative else ("normal", SPIKE)
         tried = np.flatnonzero(np.isfinite(chart.curves[negative]))
         heights = plot.height() * np.minimum(chart.curves[negative, tried], 1)
         points = list(
@@ -174,7 +175,7 @@ def _curves(chart: CellRecord, brush: Brush, area: QRectF) -> None:
                     5,
                 )
         elif points:
-            brush.line(points, tint(colour, 0.8), 4)
+            brush.line(points, tint(colour), 5)
         if points:
             label = QRectF(ends.center().x() - 250 + 230 * negative, ends.y(), 270, 40)
             brush.text(label, brush.say(key), 21, colour, bold=True)

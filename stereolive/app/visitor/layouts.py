@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 POSTER = QRectF(0, 0, 1600, 900)
 INSTRUCTION = QRectF(50, 22, 1500, 84)
 STAGE = QRectF(30, 112, 1540, 654)  # all that changes from frame to frame
-BRAIN = QRectF(50, 770, 1500, 62)
+BRAIN = QRectF(50, 768, 1500, 64)
 TABS = QRectF(50, 836, 1210, 36)
 BADGE = QRectF(1270, 836, 280, 36)
 SMALL_PRINT = QRectF(50, 875, 1500, 23)
@@ -36,6 +36,7 @@ _EYES_TO_DEPTH = Layout(
     verdict=QRectF(540, 686, 806, 56),
     arrows=((485, 275, 1), (485, 603, 1)),
 )
+_MUDDLE_CORNERS = ((426, 243), (648, 243), (870, 243), (537, 445), (759, 445))
 
 LAYOUTS = {
     "depth": _EYES_TO_DEPTH,
@@ -51,18 +52,15 @@ LAYOUTS = {
     ),
     "unmix": Layout(
         {
-            "left": QRectF(50, 170, 330, 250),
-            "right": QRectF(50, 440, 330, 250),
-            **{
-                f"muddle {index}": QRectF(x, y, 216, 162)
-                for index, (x, y) in enumerate(((450, 170), (678, 170), (564, 349), (450, 528), (678, 528)))
-            },
-            "first": QRectF(1140, 122, 410, 306),
-            "second": QRectF(1140, 450, 410, 306),
+            "left": QRectF(50, 156, 320, 274),
+            "right": QRectF(50, 448, 320, 274),
+            **{f"muddle {index}": QRectF(x, y, 210, 190) for index, (x, y) in enumerate(_MUDDLE_CORNERS)},
+            "first": QRectF(1136, 122, 414, 308),
+            "second": QRectF(1136, 448, 414, 308),
         },
-        chart=QRectF(440, 122, 464, 44),
-        verdict=QRectF(50, 702, 1060, 56),
-        arrows=((415, 430, 1), (1020, 430, 1)),
+        chart=QRectF(426, 180, 654, 50),
+        verdict=QRectF(380, 666, 746, 56),
+        arrows=((398, 439, 1), (1108, 439, 1)),
     ),
     "rivalry": Layout(
         {
@@ -88,14 +86,14 @@ LAYOUTS = {
     ),
     "channels": Layout(
         {
-            "left": QRectF(50, 160, 290, 222),
-            "right": QRectF(50, 398, 290, 222),
-            "sum": QRectF(400, 160, 566, 460),
-            "difference": QRectF(984, 160, 566, 460),
+            "sum": QRectF(50, 122, 738, 486),
+            "difference": QRectF(812, 122, 738, 486),
+            "left": QRectF(50, 622, 190, 136),
+            "right": QRectF(1360, 622, 190, 136),
         },
-        chart=QRectF(400, 640, 1150, 34),
-        verdict=QRectF(400, 688, 1150, 56),
-        arrows=((370, 390, 1),),
+        chart=QRectF(270, 644, 1060, 34),
+        verdict=QRectF(270, 692, 1060, 56),
+        mirrored_places=_EXCHANGE_EYES,
     ),
 }
 EXHIBITS = tuple(LAYOUTS)

@@ -62,7 +62,7 @@ class Poster:
     def _paint_words(self, brush: Brush) -> None:
         brush.text(layouts.INSTRUCTION, brush.say("instruction"), 52, bold=True)
         brush.text(layouts.BRAIN, brush.say("brain"), 28)
-        keys = " · ".join(filter(None, (brush.say("action"), brush.say("keys"))))
+        keys = " · ".join(filter(None, (brush.say("small-print"), brush.say("keys"))))
         brush.text(
             layouts.SMALL_PRINT, self.notice or keys, 14, palette.WARNING if self.notice else palette.MUTED
         )

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 OWNER = "visitor"
 STATUS_MS = 250
 # A third of the lab's angle a pixel: a visitor at the stand is then fused, and a toy splits at arm's length.
-ARCMIN_PER_PX = 2.0
+EXHIBIT_SETTINGS = Settings().changed("fusion", arcmin_per_px=2.0)
 
 
 class _Showing:
@@ -140,7 +140,7 @@ class VisitorView(QWidget):
 
     def _locked_settings(self, lab: Session) -> Settings:
         """The models' defaults, with only what describes the lab's rig kept from its settings."""
-        locked = Settings().changed("fusion", arcmin_per_px=ARCMIN_PER_PX)
+        locked = EXHIBIT_SETTINGS
         if self._on_scene:
             return locked.changed("rig", align=False)
         ends = {
@@ -182,8 +182,15 @@ class VisitorView(QWidget):
             kind=status.kind or "",
             message=status.message,
             faulty=faulty,
-            notice=self._source_problem or captions.problem or lowered,
+            notice=self._source_problem or captions.problem or self._alignment_problem() or lowered,
         )
         if poster != self.poster:
             self.poster = poster
             self.update()
+
+    def _alignment_problem(self) -> str:
+        if frame := self._runner.frame:
+            alignment = frame.result.view.alignment
+            if alignment.swapped or alignment.state in ("searching", "checking"):
+                return alignment.message
+        return ""

@@ -55,11 +55,3 @@ def middle_disparity_px(result: Result, share: float) -> float | None:
     valid = middle(result.disparity.valid, share)[::2, ::2]
     measured = middle(result.disparity.disparity_px, share)[::2, ::2][valid]
     return float(np.median(measured)) if measured.size > 0.4 * valid.size else None
-
-
-def converged(result: Result) -> tuple[Image, Image]:
-    """The parts of the two views that overlap when the eyes turn to the model's fixation distance."""
-    width = result.left.shape[1]
-    shift_px = int(np.clip(round(result.fusion.fixation_px), -(width // 4), width // 4))
-    ahead, behind = max(shift_px, 0), max(-shift_px, 0)
-    return result.left[:, ahead : width - behind], result.right[:, behind : width - ahead]

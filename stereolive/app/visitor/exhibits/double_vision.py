@@ -33,7 +33,7 @@ class DoubleVision(Exhibit):
             self._follow(*toy, dt_s)
         else:
             self._arcmin = None
-        if toy is None:
+        if toy is None or toy[0] < SAME_TOY_ARCMIN:
             verdict = Verdict("none")
         elif self._fused:
             verdict = Verdict("later" if self._celebrate_s > 0 else "single", palette.FUSED)

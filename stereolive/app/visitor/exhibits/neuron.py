@@ -19,15 +19,15 @@ from stereolive.render.paint import grey
 
 # Lengths are shares of the picture's width. The field is coarse, so that a hand can find its peak.
 SAMPLE_WIDTHS = 1.5 / 640
-REACH_WIDTHS = 30 / 640  # of the curve, to each side of the favourite disparity
+REACH_WIDTHS = 38 / 640  # of the curve, to each side of the favourite disparity
 FAVOURITE_WIDTHS = 52 / 640  # above the far end of the search: roughly 70 cm for two webcams
-FIELD_ROWS, FIELD_OFFSETS = 48, (-16, 0, 16)
+FIELD_ROWS, FIELD_OFFSETS = 32, (-24, -12, 0, 12, 24)
 CONTRAST_FLOOR = 4.0  # grey levels; below it, sensor noise must not pass for a pattern
-TOP_RATE_HZ = 120.0
-BINS = 31
-RASTER_S = 1.5
-FORGET_S = 40.0
-MIN_DWELL_S = 0.06
+TOP_RATE_HZ = 200.0
+BINS, SHARED_BINS = 33, 1.6
+RASTER_S = 0.8
+FORGET_S = 10.0
+MIN_DWELL_S = 0.1
 EXCITED = 0.68
 NORMAL_S, NEGATIVE_S = 10.0, 10.0  # without cameras, nobody is there to press a key
 _CELL = Cell("normalised")
@@ -80,10 +80,12 @@ class Neuron(Exhibit):
 
     def _tally(self, position: float, count: int, dt_s: float) -> None:
         if 0 <= position < 1:
-            # Only the bin being visited forgets, so the curve stays whole through a quiet hour.
-            cell, keep = (int(self._negative), int(position * BINS)), math.exp(-dt_s / FORGET_S)
-            self._spikes[cell] = keep * self._spikes[cell] + count
-            self._dwell_s[cell] = keep * self._dwell_s[cell] + dt_s
+            # Neighbouring bins share each visit, so that a quick hand leaves no gaps.
+            shares = np.maximum(0, 1 - abs(np.arange(BINS) + 0.5 - position * BINS) / SHARED_BINS)
+            # A bin forgets only while it is visited, so the curve stays whole through a quiet hour.
+            row, keep = int(self._negative), np.exp(-shares * dt_s / FORGET_S)
+            self._spikes[row] = keep * self._spikes[row] + shares * count
+            self._dwell_s[row] = keep * self._dwell_s[row] + shares * dt_s
 
     def _verdict(self, rate: float, position: float | None) -> Verdict:
         if self._negative:

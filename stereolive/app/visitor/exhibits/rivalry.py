@@ -6,8 +6,9 @@ from collections import deque
 import cv2
 import numpy as np
 
+from stereolive import render
 from stereolive.app.visitor.display import Display, Turns, Verdict
-from stereolive.app.visitor.exhibits.base import Exhibit, converged, eased, eyes
+from stereolive.app.visitor.exhibits.base import Exhibit, eased, eyes
 from stereolive.fusion import Rivalry
 from stereolive.fusion.fixation import TRUSTED_CORRELATION
 from stereolive.pipeline import Result
@@ -16,6 +17,7 @@ from stereolive.render.paint import grey
 
 HISTORY_S, SAMPLE_S = 20.0, 0.05
 AGREEING_SHARE = 0.3  # of the regions
+SAME_LIGHT = 0.03  # of white
 FADE_S = 0.12
 
 
@@ -33,14 +35,16 @@ class TakingTurns(Exhibit):
         left, right = (grey(eye[::4, ::4]) / np.float32(255) for eye in (result.left, result.right))
         dominance = self._rivalry.update(left, right, dt_s)
         matched = float(np.mean(result.fusion.correlation > TRUSTED_CORRELATION))
+        # Blank views match nowhere, yet they agree.
+        if cv2.absdiff(left, right).mean() < SAME_LIGHT:
+            matched = 1.0
         self._agreement = eased(self._agreement, matched, dt_s, 0.4)
         agree = self._agreement > AGREEING_SHARE
         self._left_share = share = eased(self._left_share, dominance, dt_s, FADE_S)
         samples, self._unsampled_s = divmod(self._unsampled_s + dt_s, SAMPLE_S)
         self._history.extend([math.nan if agree else share] * int(samples))
         if agree:
-            pair = converged(result)
-            seen, verdict, glow = cv2.addWeighted(pair[0], 0.5, pair[1], 0.5, 0), Verdict("agree"), {}
+            seen, verdict, glow = render.VIEWS["percept"].draw(result).image, Verdict("agree"), {}
         else:
             seen = cv2.addWeighted(result.left, share, result.right, 1 - share, 0)
             verdict = (

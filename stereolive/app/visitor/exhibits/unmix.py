@@ -2,20 +2,25 @@
 
 from dataclasses import replace
 
+import cv2
+import numpy as np
+
 from stereolive.app.visitor.display import Blends, Display, Verdict
-from stereolive.app.visitor.exhibits.base import Exhibit, eyes
+from stereolive.app.visitor.exhibits.base import Exhibit, eased, eyes
+from stereolive.frames import Floats, Image
 from stereolive.pipeline import Result
 from stereolive.render import palette
 from stereolive.render.paint import grey, to_bytes
 from stereolive.settings.unmixing import UnmixingSettings
 from stereolive.unmixing import Unmixing, UnmixingStage
 
-UNEVEN = UnmixingSettings(method="lehky", spread=0.25, noise_sd=0.005)
+UNEVEN = UnmixingSettings(method="lehky", spread=0.3, noise_sd=0.003)
 UNEVEN_S, EVEN_S = 18.0, 7.0
 # Most of the change comes in the first few updates, so the pace starts low and rises.
-FIRST_PACE_PER_S, PACE_GROWTH_PER_S2, TOP_PACE_PER_S = 2.0, 3.0, 60.0
+FIRST_PACE_PER_S, PACE_GROWTH_PER_S2, TOP_PACE_PER_S = 1.0, 2.5, 60.0
 SETTLED_ITERATIONS = 100
 CLEAN_DB = -12.0
+BLACK_SHARE = 0.12
 
 
 class Unmix(Exhibit):
@@ -30,6 +35,7 @@ class Unmix(Exhibit):
 
     def _start(self, *, even: bool) -> None:
         self._even, self._age_s = even, 0.0
+        self._crosstalk_db: float | None = None
         self._stage = UnmixingStage(replace(UNEVEN, spread=0.0) if even else UNEVEN)
 
     def _advance(self, result: Result, dt_s: float) -> Display:
@@ -40,17 +46,32 @@ class Unmix(Exhibit):
         self._stage.configure(
             replace(self._stage.settings, iterations_per_s=TOP_PACE_PER_S if self._even else pace)
         )
-        found = self._stage.update(grey(result.left), grey(result.right), dt_s)
+        found = self._stage.update(_adapted(result.left), _adapted(result.right), dt_s)
         assert found.factors is not None
         pictures = {f"muddle {index}": to_bytes(mixture) for index, mixture in enumerate(found.mixtures)}
-        pictures |= {"first": to_bytes(found.factors[0]), "second": to_bytes(found.factors[1])}
+        pictures |= {"first": _full_range(found.factors[0]), "second": _full_range(found.factors[1])}
         return Display(
-            eyes(result) | pictures, self._verdict(found), Blends(tuple(found.true_mixing[0].tolist()))
+            eyes(result) | pictures, self._verdict(found, dt_s), Blends(tuple(found.true_mixing[0].tolist()))
         )
 
-    def _verdict(self, found: Unmixing) -> Verdict:
+    def _verdict(self, found: Unmixing, dt_s: float) -> Verdict:
         if found.crosstalk_db is None:
             return Verdict("even" if self._even else "same", palette.WARNING)
-        if found.iterations >= SETTLED_ITERATIONS and found.crosstalk_db < CLEAN_DB:
+        self._crosstalk_db = eased(self._crosstalk_db, found.crosstalk_db, dt_s, 0.5)
+        if found.iterations >= SETTLED_ITERATIONS and self._crosstalk_db < CLEAN_DB:
             return Verdict("done", palette.GOOD)
         return Verdict("working", number=found.iterations)
+
+
+def _adapted(view: Image) -> Image:
+    """Grey, with its darkest part made black, as by a retina that adapts.
+
+    Only pixels that are dark in one eye pin the factors down, and a camera sees paper's black as grey.
+    """
+    light = grey(view)
+    return light - np.minimum(light, np.uint8(np.quantile(light[::8, ::8], BLACK_SHARE)))
+
+
+def _full_range(factor: Floats) -> Image:
+    """A factor's brightness is arbitrary, since its weights can make up for it."""
+    return cv2.convertScaleAbs(factor, alpha=245 / max(float(np.quantile(factor[::5, ::5], 0.98)), 0.1))
