@@ -12,7 +12,6 @@ from stereolive.frames import Image
 from stereolive.render.picture import Picture, Rect
 
 HEADER_EM = 1.9
-ROW_GUIDES = 10
 NOTE_INTERVAL_S = 0.25  # figures that change faster cannot be read
 LARGEST_RESIZE_PIXELS = 2_100_000  # beyond this the painter's own enlargement is sharp enough, and cheaper
 
@@ -61,7 +60,7 @@ class Canvas(QWidget):
         self.title = title
         self.text_px = text_px or theme.px(theme.TEXT_PX)
         self.mirrored = False
-        self.row_guides = False
+        self.top_aligned = False  # lines up the titles of neighbours
         self.marker: tuple[float, float] | None = None  # fractions of the scene
         self.picture: Picture | None = None
         self.message = ""
@@ -76,10 +75,15 @@ class Canvas(QWidget):
         if picture is before:
             return
         same_frame = before and (before.image.shape, before.legend) == (picture.image.shape, picture.legend)
-        if same_frame and not self._note_is_due():
+        note_is_due = self.note_is_behind and time.perf_counter() - self._note_s > NOTE_INTERVAL_S
+        if same_frame and not note_is_due:
             self.update(self.image_rect())
         else:
             self.settle()
+
+    @property
+    def note_is_behind(self) -> bool:
+        return self.picture is not None and self.picture.note != self._note
 
     def settle(self) -> None:
         """Bring the note up to date now; call it when no further picture may follow."""
@@ -105,7 +109,9 @@ class Canvas(QWidget):
         height, width = self.picture.image.shape[:2]
         size = QSize(width, height).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
         spare = room.size() - size
-        return QRect(QPoint(spare.width() // 2, above + spare.height() // 2), size)
+        return QRect(
+            QPoint(spare.width() // 2, above + (0 if self.top_aligned else spare.height() // 2)), size
+        )
 
     def sizeHint(self) -> QSize:
         return QSize(160, 120)
@@ -132,10 +138,6 @@ class Canvas(QWidget):
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointer_left.emit()
-
-    def _note_is_due(self) -> bool:
-        changed = self.picture is not None and self.picture.note != self._note
-        return changed and time.perf_counter() - self._note_s > NOTE_INTERVAL_S
 
     def _locate(self, point: QPointF) -> tuple[float, float] | None:
         area = self.image_rect()
@@ -178,10 +180,6 @@ class Canvas(QWidget):
         def place(x: float, y: float) -> QPointF:
             return QPointF(area.x() + scale * (width - x if self.mirrored else x), area.y() + scale * y)
 
-        if self.row_guides:
-            for row in range(1, ROW_GUIDES):
-                y = area.y() + row * area.height() // ROW_GUIDES
-                painter.fillRect(area.x(), y, area.width(), 1, QColor(255, 255, 255, 110))
         if picture.labels:
             painter.setFont(theme.font(0.9 * self.text_px))
             painter.setPen(QColor(theme.TEXT))

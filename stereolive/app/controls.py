@@ -100,7 +100,7 @@ class Control(QWidget):
             return combo
         if spec.kind is bool:
             box = QCheckBox()
-            box.toggled.connect(self.edited)
+            box.toggled.connect(lambda checked: self.edited.emit(checked))
             return box
         if spec.optional:
             line = QLineEdit(placeholderText="Automatic")

@@ -30,7 +30,9 @@ class Plot(QWidget):
         self._graph: Any = None
         self._ranges: object = None
         self._layout = column(self)
-        self._layout.setContentsMargins(0, theme.px(22) * bool(title) + theme.px(16) * bool(key), 0, 0)
+        self._layout.setContentsMargins(
+            0, theme.px(22) * bool(title) + theme.px(16) * bool(key), 0, theme.px(14)
+        )
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setAccessibleName(title or x_label)
 
@@ -103,6 +105,10 @@ class Plot(QWidget):
             painter.setPen(QColor(theme.MUTED))
             note = painter.fontMetrics().elidedText(self.note, Qt.TextElideMode.ElideRight, self.width() - x)
             painter.drawText(QPointF(x, theme.px(16)), note)
+            below = self.rect().adjusted(theme.px(28), 0, 0, 0)
+            painter.drawText(
+                below, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, self._x_label
+            )
             x = 0
             for colour, text in self._key:
                 painter.fillRect(x, y + theme.px(6), theme.px(10), theme.px(3), QColor(colour))
@@ -132,6 +138,6 @@ class Plot(QWidget):
                 axis.setStyle(maxTickLevel=0, tickLength=3, hideOverlappingLabels=False)
                 axis.enableAutoSIPrefix(False)
             graph.getAxis("left").setWidth(theme.px(28))
-            graph.setLabel("bottom", self._x_label, color=theme.MUTED, **{"font-size": f"{theme.px(11)}px"})
+            graph.getAxis("bottom").setHeight(theme.px(17))
             self._layout.addWidget(graph)
         return self._graph

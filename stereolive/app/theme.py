@@ -45,6 +45,7 @@ QPushButton[primary="true"]:enabled {{ background: {ACCENT}; color: {BACKGROUND}
 QPushButton[role="record"]:checked {{ background: {RECORDING}; color: white; font-weight: 600; }}
 QPushButton::menu-indicator {{ width: 0; image: none; }}
 QToolButton[role="quiet"] {{ background: none; border-color: transparent; padding: 1px; }}
+QToolButton[role="quiet"]:disabled {{ color: transparent; }}
 QToolButton[role="heading"] {{
     background: none; border: none; border-top: 1px solid {LINE}; border-radius: 0;
     padding: 8px 0; color: {TEXT}; font-weight: 600;
@@ -53,6 +54,11 @@ QToolButton[role="heading"]:focus {{ color: {ACCENT}; }}
 QAbstractSpinBox, QLineEdit {{
     background: {RAISED}; border: 1px solid {RAISED}; border-radius: 4px; padding: 2px 4px;
 }}
+QComboBox {{ background: {RAISED}; border: 1px solid {LINE}; border-radius: 4px; padding: 3px 6px; }}
+QComboBox::drop-down {{ width: 0; border: none; }}
+QComboBox:hover {{ border-color: {DISABLED}; }}
+QCheckBox::indicator {{ width: 12px; height: 12px; border: 2px solid {DISABLED}; border-radius: 4px; }}
+QCheckBox::indicator:checked {{ background: {ACCENT}; border-color: {ACCENT}; }}
 QSlider {{ min-height: 16px; }}
 QSlider::groove:horizontal {{ height: 3px; background: {LINE}; border-radius: 1px; }}
 QSlider::sub-page:horizontal:enabled {{ background: {ACCENT}; border-radius: 1px; }}

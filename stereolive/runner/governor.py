@@ -45,19 +45,19 @@ class Governor:
             self._judge(median(self._costs_s) * min(rate_fps, TARGET_FPS), now_s - self._window_start_s)
             self._costs_s = []
 
-    def applied(self, settings: Settings, frame_megapixels: float) -> Settings:
-        """`settings` at the lowered size, with everything in pixels still meaning the same depth."""
+    def applied(self, settings: Settings, frame_megapixels: float) -> tuple[Settings, float]:
+        """The lowered settings, whose pixel values still mean the same depths, and their scale."""
         full = min(settings.rig.max_megapixels, frame_megapixels)
         lowered = max(full * self.scale**2, MIN_MEGAPIXELS)
         if lowered >= full:
-            return settings
+            return settings, 1.0
         scale = (lowered / full) ** 0.5
         ends = {name: getattr(settings.disparity, name) for name in ("min_disparity_px", "max_disparity_px")}
         return (
             settings.changed("rig", max_megapixels=lowered)
             .changed("fusion", fixation_px=scale * settings.fusion.fixation_px)
             .changed("disparity", **{name: round(scale * px) for name, px in ends.items() if px is not None})
-        )
+        ), scale
 
     def _judge(self, load: float, elapsed_s: float) -> None:
         def load_at(level: int) -> float:

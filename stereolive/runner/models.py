@@ -28,7 +28,7 @@ class Models(Worker):
         self.calibration: Calibration | None = None
         self.auto_size = auto_size
         self.ready = False
-        self.lowered = False
+        self.scale = 1.0  # of the working width that the user asked for
         self.busy_since_s: float | None = None
         self.failure: tuple[int | None, StereoliveError] | None = None  # with its stream; None is every one
         self._drawing, self._clock = drawing, clock
@@ -90,8 +90,7 @@ class Models(Worker):
         pipeline = self._pipeline_for(arrival)
         height, width = arrival.pair.left.shape[:2]
         wanted = self.settings
-        settings = self._governor.applied(wanted, height * width / 1e6) if self.auto_size else wanted
-        self.lowered = settings is not wanted
+        settings, self.scale = self._governor.applied(wanted, height * width / 1e6)
         changed = settings != pipeline.settings or bool(self._jobs)
         if changed:
             pipeline.configure(settings)

@@ -16,6 +16,7 @@ from stereolive.runner.models import Models
 from stereolive.runner.state import Clock, Frame, Session, Status
 from stereolive.runner.taking import Taking
 from stereolive.settings import Settings
+from stereolive.settings.disparity import MAX_DISPARITY_PX
 from stereolive.settings.file import to_table
 from stereolive.settings.source import SourceSettings
 
@@ -161,6 +162,11 @@ class Runner:
         else:
             self.restore(replace(self.session(), settings=settings))
 
+    def fixate(self, disparity_px: float) -> None:
+        """Hold fixation on this disparity, in pixels of the frames now shown."""
+        held_px = min(max(disparity_px / self._models.scale, -MAX_DISPARITY_PX), MAX_DISPARITY_PX)
+        self._apply(self.settings.changed("fusion", fixation="fixed", fixation_px=held_px))
+
     @property
     def calibration(self) -> "Calibration | None":
         """The one in force: the user's, or else the source's own."""
@@ -215,7 +221,7 @@ class Runner:
             fault=fault,
             error=error,
             paused=self.transport.paused,
-            lowered=self._models.lowered,
+            lowered=self._models.scale < 1,
             recording=self._taking.status(),
             last_take=self._taking.finished,
         )
@@ -241,8 +247,15 @@ class Runner:
         source = self._source
         if source is None:
             raise OutputError("There is nothing to record yet. Open cameras or a file first.")
-        described: dict[str, Any] = {"calibration": self.calibration, "source_name": source.name}
-        self._taking.start(Recorder(folder, settings=self.settings, lossless=lossless, **described))
+        recorder = Recorder(
+            folder,
+            settings=self.settings,
+            calibration=self.calibration,
+            source_name=source.name,
+            lossless=lossless,
+            rate_fps=source.rate_fps,
+        )
+        self._taking.start(recorder)
 
     def stop_recording(self) -> None:
         self._taking.stop()

@@ -1,0 +1,148 @@
+"""Starts Qt and the runner, serves unattended runs, and makes sure that the process ends."""
+
+import gc
+import json
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from stereolive.app import theme
+from stereolive.app.saving import save_png
+from stereolive.app.stats import Stats, process_age_s
+from stereolive.app.visitor import EXHIBITS
+from stereolive.app.window import MainWindow
+from stereolive.errors import LayoutError, SettingsError, StereoliveError
+from stereolive.files import write_whole
+from stereolive.runner import Runner, Status
+from stereolive.settings import Settings
+
+if TYPE_CHECKING:
+    from stereolive.rig import Calibration
+
+# Each of the three threads needs the interpreter only briefly between kernels; by default it would wait 5 ms.
+SWITCH_INTERVAL_S = 0.001
+
+
+@dataclass(frozen=True)
+class Unattended:
+    quit_after_s: float | None = None
+    screenshot: Path | None = None
+    stats: Path | None = None
+
+
+def application() -> QApplication:
+    existing = QApplication.instance()
+    app = existing if isinstance(existing, QApplication) else QApplication(["stereolive"])
+    theme.apply(app)
+    return app
+
+
+def collect_garbage_here() -> Any:
+    """Collect cycles on this thread only, for Qt's objects must not die on another. Keep the result."""
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+
+    gc.freeze()  # the libraries' own objects would make every full collection a visible stutter
+    return GarbageCollector()
+
+
+class _Run(MainWindow):
+    """A window that watches its first source, and reports as it closes."""
+
+    def __init__(self, runner: Runner, unattended: Unattended) -> None:
+        super().__init__(runner, Stats(time.perf_counter() - process_age_s()))
+        self.failure: BaseException | None = None
+        self.collector: Any = None
+        self.first_specs: object = None
+        self._unattended = unattended
+        self.status_seen.connect(self._watch)
+
+    def interrupt(self, *_: object) -> None:
+        self.failure = KeyboardInterrupt()
+        QTimer.singleShot(0, self.close)
+
+    def closeEvent(self, event: Any) -> None:
+        try:
+            if self.timer.isActive() and not self.failure:
+                self._report()
+        except StereoliveError as error:
+            self.failure = error
+        super().closeEvent(event)
+        QApplication.exit()  # even with a dialog open
+
+    def _report(self) -> None:
+        if path := self._unattended.stats:
+            write_whole(path, json.dumps(self.stats.report(self.runner.clock()), indent=2) + "\n")
+        if path := self._unattended.screenshot:
+            save_png(self.grab(), path)
+
+    def _watch(self, status: Status) -> None:
+        if self.stats.count:
+            self.collector = self.collector or collect_garbage_here()
+        elif status.error and self.runner.specs is self.first_specs:
+            # What was typed cannot be used. Only a question about its layout can be answered here.
+            unanswerable = self.visitor is not None or self._unattended.quit_after_s is not None
+            if unanswerable or not isinstance(status.error, LayoutError):
+                self.failure = status.error
+                self.close()
+
+
+def launch(
+    specs: Sequence[str],
+    settings: Settings,
+    calibration: "Calibration | None",
+    *,
+    with_saved: Callable[[Settings], Settings],
+    exhibit: str | None,
+    auto_size: bool,
+    unattended: Unattended,
+    say: Callable[[str], None],
+) -> None:
+    """Show the window until it is closed. Raises what made the typed source unusable."""
+    if exhibit is not None and exhibit not in EXHIBITS:
+        raise SettingsError(f"There is no exhibit called {exhibit!r}. Use one of {', '.join(EXHIBITS)}.")
+    app = application()
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    if sys.platform == "darwin":
+        _ask_camera_permission(specs)
+    runner = Runner(settings, auto_size=auto_size)
+    window = _Run(runner, unattended)
+    window.show()
+    app.processEvents()
+    runner.open(*specs, source_settings=settings.source, calibration=calibration, with_saved=with_saved)
+    window.first_specs = runner.specs
+    if exhibit:
+        window.start_exhibit(exhibit)
+    if unattended.quit_after_s is not None:
+        QTimer.singleShot(round(1000 * unattended.quit_after_s), window, window.close)
+    signal.signal(signal.SIGINT, window.interrupt)
+    signal.signal(signal.SIGTERM, lambda *_: QTimer.singleShot(0, window.close))
+    app.exec()
+    if not window.stopped_cleanly:
+        _leave_at_once(window.failure, say)
+    if window.failure:
+        raise window.failure
+
+
+def _ask_camera_permission(specs: Sequence[str]) -> None:
+    """macOS puts its question only for the main thread."""
+    from stereolive.sources.cameras import ask_permission, is_camera
+
+    if any(map(is_camera, specs)):
+        ask_permission()
+
+
+def _leave_at_once(failure: BaseException | None, say: Callable[[str], None]) -> None:
+    """A thread is inside the compiler or a driver, and would crash the interpreter's orderly shutdown."""
+    interrupted = isinstance(failure, KeyboardInterrupt)
+    if failure:
+        say(f"stereolive: {'interrupted.' if interrupted else failure}")
+    sys.stdout.flush()
+    os._exit(128 + signal.SIGINT if interrupted else int(failure is not None))

@@ -1,0 +1,181 @@
+"""The main window: it polls the runner, and holds the lab, the calibration page or an exhibit."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
+
+from stereolive.app import theme
+from stereolive.app.lab import Lab
+from stereolive.app.memory import MemoryFile
+from stereolive.app.recording import RecordingBand
+from stereolive.app.stats import Stats
+from stereolive.app.visitor import EXHIBITS, VisitorView
+from stereolive.app.widgets import column
+from stereolive.runner import Frame, Runner, Status
+
+if TYPE_CHECKING:
+    from stereolive.rig import Calibration
+
+POLL_MS = 5
+PLOT_EVERY_S = 0.06  # one plot at a time
+STATUS_EVERY_S = 0.125
+PREFERRED_SIZE = (1600, 900)
+EXPORT_CLOSE_S = 0.4
+
+
+class MainWindow(QWidget):
+    """Closing it closes the runner.
+
+    Attributes
+    ----------
+    stopped_cleanly
+        After closing: False if a thread was held up where it cannot be interrupted.
+    """
+
+    status_seen = Signal(object)
+
+    def __init__(self, runner: Runner, stats: Stats | None = None) -> None:
+        super().__init__()
+        self.runner, self.stats = runner, stats or Stats()
+        self.frame: Frame | None = None
+        self.visitor: VisitorView | None = None
+        self.calibration_page: QWidget | None = None
+        self.stopped_cleanly = False
+        self._memory_file = MemoryFile()
+        self._lab_geometry = QByteArray()
+        self._plots_s = self._status_s = 0.0
+        self.band = RecordingBand()
+        self.lab = Lab(runner, self._memory_file.memory, self.stats)
+        self.modes = QStackedWidget()
+        self.modes.addWidget(self.lab)
+        layout = column(self)
+        layout.addWidget(self.band)
+        layout.addWidget(self.modes)
+
+        self.lab.exhibit_wanted.connect(self.start_exhibit)
+        self.lab.calibration_wanted.connect(self.start_calibration)
+        self.lab.full_screen_wanted.connect(self._toggle_full_screen)
+        self.lab.stage.painted.connect(self._painted)
+        self.lab.stage.placeholder.eyes[0].painted.connect(lambda: self.stats.picture_painted(runner.clock()))
+        if self._memory_file.problem:
+            self.lab.notices.warn(self._memory_file.problem)
+        self.setWindowTitle("stereolive")
+        self._place()
+        self.lab.stage.setFocus()
+        self.timer = QTimer(self, interval=POLL_MS, timerType=Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(self.poll)
+        self.timer.start()
+
+    def poll(self) -> None:
+        """Show the newest frame if there is one. Slower work takes a turn on which no frame came."""
+        frame, mode, now_s = self.runner.frame, self.modes.currentWidget(), self.runner.clock()
+        fresh, self.frame = frame is not self.frame, frame
+        if fresh and isinstance(mode, Lab | VisitorView) and not self.isMinimized():
+            mode.show_frame(frame)
+        if now_s - self._status_s >= STATUS_EVERY_S * (1 + fresh):
+            self._status_s = now_s
+            self._show_status(self.runner.status())
+        elif now_s - self._plots_s >= PLOT_EVERY_S * (1 + fresh) and mode is self.lab:
+            self._plots_s = now_s
+            self.lab.refresh_plots()
+
+    def start_exhibit(self, name: str = "") -> None:
+        """Give visitors the whole of the chosen display."""
+        if self.visitor is None:
+            self.visitor = VisitorView(self.runner, name or EXHIBITS[0])
+            self.visitor.leave.connect(self.return_to_lab)
+            self.visitor.painted.connect(self._painted)
+            QShortcut(QKeySequence("Ctrl+Q"), self.visitor, self.close)
+            self.modes.addWidget(self.visitor)
+        if self.modes.currentWidget() is not self.visitor:
+            self.return_to_lab()
+            self._lab_geometry = self.saveGeometry()
+            self._switch_to(self.visitor)
+            chosen = self._memory_file.memory.display
+            screen = next(
+                (s for s in QGuiApplication.screens() if chosen and s.name() == chosen), self.screen()
+            )
+            self.setScreen(screen)
+            self.setGeometry(
+                screen.geometry()
+            )  # picks the display, and is all there is without a window manager
+            self.showFullScreen()
+        self.visitor.start(name or self.visitor.name)
+
+    def start_calibration(self) -> None:
+        from stereolive.app.calibration_page import CalibrationPage
+
+        if self.calibration_page is None:
+            page = self.calibration_page = CalibrationPage(self.runner)
+            page.calibrated.connect(self._use_calibration)
+            page.leave.connect(self.return_to_lab)
+            self.modes.addWidget(page)
+        self.runner.play()
+        self._switch_to(self.calibration_page)
+
+    def return_to_lab(self) -> None:
+        if self.visitor and self.modes.currentWidget() is self.visitor:
+            self.visitor.stop()
+            self.showNormal()
+            self.restoreGeometry(self._lab_geometry)
+        self._switch_to(self.lab)
+        self.lab.stage.setFocus()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.timer.isActive():
+            return
+        self.timer.stop()
+        exhibiting = self.modes.currentWidget() is self.visitor
+        if self.visitor:
+            self.visitor.stop()
+        if self.calibration_page:
+            self.calibration_page.close()
+        if self.lab.export_dialog:
+            self.lab.export_dialog.shutdown(EXPORT_CLOSE_S)
+        if self.lab.stage.filters:
+            self.lab.stage.filters.shutdown()
+        self.stopped_cleanly = self.runner.close()
+        self.lab.remember_layout()
+        geometry = self._lab_geometry if exhibiting else self.saveGeometry()
+        self._memory_file.memory.geometry = bytes(geometry.toHex().data()).decode()
+        self._memory_file.save()
+
+    def _show_status(self, status: Status) -> None:
+        self.band.show_status(status)
+        title = " – ".join(filter(None, ("RECORDING" * bool(status.recording), status.name, "stereolive")))
+        if title != self.windowTitle():
+            self.setWindowTitle(title)
+        if self.modes.currentWidget() is self.lab:
+            self.lab.refresh_status(status)
+        self.status_seen.emit(status)
+
+    def _painted(self) -> None:
+        if self.frame:
+            self.stats.frame_painted(self.frame, self.runner.clock())
+
+    def _use_calibration(self, calibration: "Calibration") -> None:
+        # The board gave the true baseline, which an older typed one must not override.
+        self.runner.configure(self.runner.settings.changed("rig", baseline_mm=None))
+        self.runner.set_calibration(calibration)
+        self.lab.notices.say("Using the new calibration.")
+
+    def _switch_to(self, mode: QWidget) -> None:
+        # A stack is as large as its largest page unless told to ignore the hidden ones.
+        for index in range(self.modes.count()):
+            if page := self.modes.widget(index):
+                policy = QSizePolicy.Policy.Preferred if page is mode else QSizePolicy.Policy.Ignored
+                page.setSizePolicy(policy, policy)
+        self.modes.setCurrentWidget(mode)
+        self.frame = None
+
+    def _toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def _place(self) -> None:
+        room = self.screen().availableGeometry().size()
+        self.resize(
+            min(theme.px(PREFERRED_SIZE[0]), room.width()), min(theme.px(PREFERRED_SIZE[1]), room.height())
+        )
+        self.restoreGeometry(QByteArray.fromHex(self._memory_file.memory.geometry.encode(errors="ignore")))

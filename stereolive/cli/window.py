@@ -1,0 +1,60 @@
+"""`stereolive [SOURCE...]`: the window."""
+
+from pathlib import Path
+
+from stereolive.cli.options import NO_OPTIONS, Options, say
+from stereolive.errors import OutputError, StereoliveError
+
+LONGEST_RUN_S = 2_000_000  # Qt's timers count milliseconds in 31 bits
+
+
+def window(
+    *source: str,
+    options: Options = NO_OPTIONS,
+    exhibit: str | None = None,
+    auto_size: bool = True,
+    quit_after: float | None = None,
+    screenshot: Path | None = None,
+    stats: Path | None = None,
+) -> None:
+    """See, live, how a brain sees with two eyes.
+
+    Parameters
+    ----------
+    source
+        One that holds both eyes, or a left and a right: cameras (index, device or URL), videos, images,
+        folders of images, a take, demo or demo:NAME. With none, the built-in scene.
+    exhibit
+        Start in visitor mode: depth, double-vision, unmix, rivalry, camouflage, neuron or channels.
+    auto_size
+        Lower the working size while this machine cannot keep up.
+    quit_after
+        Close the window this many seconds after it opens.
+    screenshot
+        Save the window as this PNG file when it closes.
+    stats
+        Save the frame rate, latency, start-up time and working size as this JSON file when it closes.
+    """
+    from stereolive.app.preflight import window_problem
+
+    if quit_after is not None and not 0 <= quit_after <= LONGEST_RUN_S:
+        raise StereoliveError(f"--quit-after is {quit_after:g}. Make it from 0 to {LONGEST_RUN_S} seconds.")
+    for path in (screenshot, stats):
+        if path and path.is_dir():
+            raise OutputError(f"{path} is a folder. Give the name of a file.")
+    settings, calibration = options.resolve_settings(), options.resolve_calibration()
+    if problem := window_problem():
+        raise StereoliveError(problem)
+
+    from stereolive.app.launch import Unattended, launch
+
+    launch(
+        source,
+        settings,
+        calibration,
+        with_saved=options.resolve_settings,
+        exhibit=exhibit and exhibit.lower(),
+        auto_size=auto_size,
+        unattended=Unattended(quit_after, screenshot, stats),
+        say=say,
+    )
