@@ -71,7 +71,8 @@ def room(cameras: Cameras) -> Room:
     furniture = _furniture(cameras.baseline_m)
     for surface in (floor, back, *sides):
         _light(surface, [] if surface in sides else furniture)
-    view = Panel(outside, (-2.9, 3.55, 8), (4.6, 0, 0), (0, -3.45, 0))
+    # A backdrop, near enough to stay fused with the room, so that the eye goes to the toy.
+    view = Panel(outside, (-1.8, 2.57, 5), (2.88, 0, 0), (0, -2.16, 0))
     bunting = _upright(decor.bunting(width), 0, 1.66, 3.3)
     return Room(cameras, [view, floor, back, *sides, bunting, *furniture])
 

@@ -84,7 +84,7 @@ class _Balloon(_InRoom):
 
     def _mover(self, phase: float) -> Placed:
         centre = ahead(
-            0.09 + 0.13 * math.sin(phase), 0.01 + 0.025 * math.sin(2 * phase), _approach(2.5, 0.95, phase)
+            0.09 + 0.13 * math.sin(phase), 0.01 + 0.025 * math.sin(2 * phase), _approach(2.9, 0.95, phase)
         )
         return self._balloon.at(centre, 3 * math.sin(3 * phase))
 

@@ -68,9 +68,9 @@ def test_any_size(name, size):
 def test_the_balloon_comes_close_and_retreats_in_front_of_everything():
     scene = stimuli.scene(size=SMALL)
     far, near = (scene.focal_px * scene.baseline_mm / 1000 / scene.truth_px(t) for t in (0, 5))
-    assert far[105, 170] == pytest.approx(2.3, abs=0.15)
+    assert far[105, 170] == pytest.approx(2.65, abs=0.15)
     assert near[105, 185] == pytest.approx(0.88, abs=0.1)
-    assert far.max() > 7  # through the window
+    assert far.max() > 4.5  # through the window
 
 
 def test_a_frame_belongs_to_its_caller():

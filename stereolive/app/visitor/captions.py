@@ -56,8 +56,8 @@ def _read(path: Path) -> dict[str, dict[str, str]]:
         table = _lower_keys(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except (ValueError, RecursionError) as error:
         raise SettingsError(f"it is not UTF-8 TOML: {error}. Correct it.") from error
-    if (version := table.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
-        raise SettingsError(f"it is format version {version!r}, not {FORMAT_VERSION}. Upgrade stereolive.")
+    if (version := str(table.pop("version", FORMAT_VERSION))) != str(FORMAT_VERSION):
+        raise SettingsError(f"it is format version {version}, not {FORMAT_VERSION}. Upgrade stereolive.")
     for section, lines in table.items():
         if not isinstance(lines, dict):
             raise SettingsError(f"{section} stands outside any section. Move it under its [heading].")

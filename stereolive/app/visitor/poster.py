@@ -40,6 +40,7 @@ class Poster:
     message: str = ""  # why there is no picture
     faulty: bool = False
     notice: str = ""  # for whoever runs the stand
+    lowered: bool = False  # the working size, to keep up
 
     def place(self, picture: str) -> QRectF:
         layout = LAYOUTS[self.exhibit]
@@ -62,7 +63,8 @@ class Poster:
     def _paint_words(self, brush: Brush) -> None:
         brush.text(layouts.INSTRUCTION, brush.say("instruction"), 52, bold=True)
         brush.text(layouts.BRAIN, brush.say("brain"), 28)
-        keys = " · ".join(filter(None, (brush.say("small-print"), brush.say("keys"))))
+        asides = ("lowered", "small-print", "keys") if self.lowered else ("small-print", "keys")
+        keys = " · ".join(filter(None, map(brush.say, asides)))
         brush.text(
             layouts.SMALL_PRINT, self.notice or keys, 14, palette.WARNING if self.notice else palette.MUTED
         )

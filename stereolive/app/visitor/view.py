@@ -176,13 +176,13 @@ class VisitorView(QWidget):
         faulty = bool(status.fault or status.error)
         if faulty:
             self.display = None
-        lowered = captions.say(self.name, "lowered") if status.lowered else ""
         poster = replace(
             self.poster,
             kind=status.kind or "",
             message=status.message,
             faulty=faulty,
-            notice=self._source_problem or captions.problem or self._alignment_problem() or lowered,
+            notice=self._source_problem or captions.problem or self._alignment_problem(),
+            lowered=status.lowered,
         )
         if poster != self.poster:
             self.poster = poster

@@ -21,10 +21,12 @@ class _DepthMap(Exhibit):
 
     def __init__(self, *, live: bool = False) -> None:
         super().__init__(live=live)
-        self._scale = render.DepthScale()
+        self._scale, self._width = render.DepthScale(), 0
         self._share: float | None = None
 
     def _advance(self, result: Result, dt_s: float) -> Display:
+        if result.left.shape[1] != self._width:  # a pixel of disparity now means another depth
+            self._scale, self._width = render.DepthScale(), result.left.shape[1]
         picture, valid = render.VIEWS[self.view].draw(result, self._scale), result.disparity.valid
         self._share = eased(self._share, np.count_nonzero(valid) / valid.size, dt_s, 0.3)
         verdict = Verdict("lost", palette.WARNING) if self._share < LOST_SHARE else self._verdict(result)
