@@ -16,6 +16,7 @@ def record(
     out: Path,
     seconds: float | None = None,
     lossless: bool = False,
+    compact: bool = False,
     options: Options = NO_OPTIONS,
 ) -> None:
     """Record raw pairs as a take, without a window or models.
@@ -30,12 +31,16 @@ def record(
         Stop after this long. Otherwise Ctrl-C stops, or the end of a file.
     lossless
         Keep every pixel value exactly, in much larger files.
+    compact
+        Make smaller files, at the cost of the faintest texture.
     """
     from stereolive.recording import Recorder
     from stereolive.recording.session import record_source
 
     if seconds is not None and not 0 < seconds < math.inf:
         raise SettingsError(f"--seconds is {seconds:g}. Make it a number above 0.")
+    if lossless and compact:
+        raise SettingsError("A take cannot be both --lossless and --compact. Choose one.")
     with options.open(source) as (opened, settings, calibration), _stop_on_signal() as stop:
         counts = [opened.pair_count if opened.kind == "file" else None, seconds and seconds * opened.rate_fps]
         total = min((math.ceil(count) for count in counts if count), default=None)
@@ -45,6 +50,7 @@ def record(
             calibration=calibration,
             source_name=opened.name,
             lossless=lossless,
+            compact=compact,
             rate_fps=opened.rate_fps,
         ) as recorder:
             say(f"Recording {opened.name} to {out}. Ctrl-C stops.")

@@ -13,9 +13,10 @@ from typing import Any, Self
 from stereolive.errors import StereoliveError
 from stereolive.files import writing
 from stereolive.frames import RawPair
-from stereolive.recording.writer import QUANTISER, TakeWriter
+from stereolive.recording.writer import TakeWriter
 from stereolive.rig import Calibration
 from stereolive.settings import Settings
+from stereolive.video.coding import COMPACT, EXACT_BRIGHTNESS, LOSSLESS
 
 # About two seconds at 640x480, which rides out a slow disk or a busy moment.
 MAX_WAITING_BYTES = 110_000_000
@@ -37,6 +38,9 @@ class Recorder:
 
     Only the constructor raises. A later failure, such as a full disk, ends the take and appears in
     `status`; what was written until then replays.
+
+    Brightness is kept exactly and colour at half resolution, unless `lossless` keeps everything or
+    `compact` gives up faint texture for smaller files.
     """
 
     def __init__(
@@ -47,6 +51,7 @@ class Recorder:
         calibration: Calibration | None = None,
         source_name: str = "",
         lossless: bool = False,
+        compact: bool = False,
         rate_fps: float = 30.0,
     ) -> None:
         started = datetime.now().astimezone().isoformat(timespec="seconds")
@@ -56,7 +61,7 @@ class Recorder:
             calibration=calibration,
             about={"source": source_name, "started": started},
             rate_fps=rate_fps,
-            quantiser=0 if lossless else QUANTISER,
+            coding=LOSSLESS if lossless else COMPACT if compact else EXACT_BRIGHTNESS,
         )
         self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._changed = threading.Condition()  # guards everything below

@@ -19,8 +19,8 @@ from stereolive.settings.file import save_settings
 from stereolive.sources import take
 from stereolive.sources.timestamps import HEADER, Gap, Row
 from stereolive.video import VideoWriter
+from stereolive.video.coding import Coding
 
-QUANTISER = 14  # docs/recording.md gives what this costs in bad pixels
 LATE_PERIODS = 1.75  # a longer wait means that at least one pair is missing
 MIN_STEP_S = 0.0011  # Matroska counts milliseconds
 PERIOD_MEMORY = 0.9  # webcams slow down in dim light, which is no gap
@@ -33,8 +33,6 @@ class TakeWriter:
     ----------
     about
         Entries for take.json, such as the source's name and the date.
-    quantiser, tuning
-        As for `VideoWriter`; a quantiser of 0 is lossless.
     """
 
     def __init__(
@@ -45,14 +43,13 @@ class TakeWriter:
         calibration: Calibration | None,
         about: Mapping[str, Any],
         rate_fps: float,
-        quantiser: int = QUANTISER,
-        tuning: Mapping[str, str] | None = None,
+        coding: Coding,
     ) -> None:
         self.folder = folder
         self.pairs = 0
         self.time_s = 0.0  # the last pair's, on the take's clock, which starts at zero and only advances
         self.period_s = 1 / rate_fps
-        self._rate_fps, self._quantiser, self._tuning = rate_fps, quantiser, tuning
+        self._rate_fps, self._coding = rate_fps, coding
         self._calibration = calibration
         self._clock_offset_s = 0.0
         self._videos: list[VideoWriter] = []
@@ -110,7 +107,7 @@ class TakeWriter:
             "version": take.FORMAT_VERSION,
             "stereolive": __version__,
             **about,
-            "lossless": self._quantiser == 0,
+            "coding": asdict(self._coding),
             "already_applied": asdict(settings.source),
         }
         self._append(self._create(take.MANIFEST), json.dumps(manifest, indent=2) + "\n")
@@ -126,13 +123,7 @@ class TakeWriter:
                 self._calibration = self._calibration.readings_for(pair.left, pair.right)[0]
             save_calibration(self._calibration, self.folder / take.CALIBRATION)
         for name, image in zip(take.VIDEOS, (pair.left, pair.right), strict=True):
-            video = VideoWriter(
-                self.folder / name,
-                size_of(image),
-                self._rate_fps,
-                quantiser=self._quantiser,
-                tuning=self._tuning,
-            )
+            video = VideoWriter(self.folder / name, size_of(image), self._rate_fps, self._coding)
             self._videos.append(self._files.enter_context(video))
         self._clock_offset_s = -pair.time_s
         self.note("start", source_time_s=pair.time_s)

@@ -1,9 +1,11 @@
 """How pairs are taken from files and cameras."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from stereolive.settings.spec import Group, setting
+
+CameraSize: TypeAlias = Literal["auto", "320x240", "640x480", "1280x720", "1920x1080", "1280x480", "2560x720"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,9 @@ class SourceSettings(Group):
     )
     offset_s: float = setting(
         0.0, "Time offset", "Added to the right file's times before pairing.", unit="s", limits=(-3600, 3600)
+    )
+    camera_size: CameraSize = setting(
+        "auto", "Camera size", "The size to ask cameras for, such as the one that they were calibrated at."
     )
     image_rate_fps: float = setting(
         30.0,

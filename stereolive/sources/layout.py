@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from stereolive.errors import LayoutError
+from stereolive.errors import LayoutError, SourceError
 from stereolive.frames import Image
 from stereolive.sources.arrange import split
 from stereolive.sources.likeness import likeness
 from stereolive.video.common import Packing
 
 AXES: tuple[Literal["sbs", "tb"], ...] = ("sbs", "tb")
-STEREO_LIKENESS = 0.3  # and above: two views of one scene
-MONO_LIKENESS = 0.12  # and below: two different things
+STEREO_LIKENESS = 0.16  # and above: two views of one scene
+MONO_LIKENESS = 0.08  # and below: two different things
 # An eye narrower or wider than these is taken to have been squeezed.
 MIN_EYE_ASPECT, MAX_EYE_ASPECT = 0.99, 2.05
 NAME_WORDS = (
@@ -35,16 +35,20 @@ def choose_packing(
     """
     named = packing_in_name(name)
     if layout != "auto":
-        axis, hint = AXES[layout.startswith("tb")], stated or named
-        return Packing(axis, layout.endswith("half"), bool(hint and hint.right_first))
+        hint = stated or named
+        stated = Packing(
+            AXES[layout.startswith("tb")], layout.endswith("half"), bool(hint and hint.right_first)
+        )
     seen: dict[str, float] = {}
     for picture in pictures:
         height, width = picture.shape[:2]
+        if min(height, width) < 2:
+            raise SourceError(f"{name} is {width}x{height}: too small to hold two eyes. Choose another.")
         if stated:
             half = named.half if named and stated.half is None else stated.half
             return _sized(replace(stated, half=half), width / height)
         for axis in AXES:
-            if min(height, width) > 1 and (score := likeness(*split(picture, Packing(axis)))) is not None:
+            if (score := likeness(*split(picture, Packing(axis)))) is not None:
                 seen[axis] = max(score, seen.get(axis, 0.0))
         alike = [axis for axis in AXES if seen.get(axis, 0.0) >= STEREO_LIKENESS]
         if named and named.axis in alike:

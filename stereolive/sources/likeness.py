@@ -12,6 +12,7 @@ SELF_PX = 3  # a patch this near to itself is not a repetition
 MIN_CONTRAST = 1.0  # grey levels of fine detail
 MIN_PATCHES = 6
 MIN_CORRELATION = 0.6
+MAX_MISFIT_RATIO = 0.8  # of the match, to the best repetition
 ROW_SLACK_PX = 4
 
 
@@ -38,12 +39,13 @@ def likeness(first: Image, second: Image) -> float | None:
             repeats = _fits(own[near], patch)
             row, column = y - top, x - left
             repeats[row - SELF_PX : row + SELF_PX + 1, column - SELF_PX : column + SELF_PX + 1] = 0
-            if best > repeats.max():
+            if 1 - best < MAX_MISFIT_RATIO * (1 - repeats.max()):
                 rises_px.append(best_y - row)
     if textured < MIN_PATCHES:
         return None
     agreeing = np.abs(np.subtract.outer(rises_px, rises_px)) <= ROW_SLACK_PX
-    return float(agreeing.sum(axis=0).max(initial=0)) / textured
+    others = agreeing.sum(axis=0).max(initial=1) - 1  # a lone match agrees with itself by chance
+    return float(others) / textured
 
 
 def _fits(image: Floats, patch: Floats) -> Floats:

@@ -1,14 +1,16 @@
 """Cameras, with the same layout, swap and rotation as files."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from stereolive.errors import CameraError
 from stereolive.frames import Image, RawPair
 from stereolive.settings import SourceSettings
 from stereolive.sources.arrange import Arrangement
 from stereolive.sources.base import Source, SourceStatus
+from stereolive.sources.cameras import open_cameras
 from stereolive.sources.layout import choose_packing
 from stereolive.video.common import Packing
 
@@ -20,10 +22,16 @@ STEREO_CAMERA_ASPECT = 2.4  # no one-eyed webcam is this wide
 class ArrangedCameras(Source):
     kind = "camera"
 
-    def __init__(self, cameras: Source, settings: SourceSettings, *, packed: bool) -> None:
-        self._cameras = cameras
-        self.name, self.rate_fps = cameras.name, cameras.rate_fps
-        self._arrangement = Arrangement(settings, self._packing(settings) if packed else None)
+    def __init__(self, specs: Sequence[str | int | Path], settings: SourceSettings) -> None:
+        width, _, height = settings.camera_size.partition("x")
+        size = (int(width), int(height)) if height else None
+        self._cameras = open_cameras(*specs, size=size, swapped=settings.swap)
+        self.name, self.rate_fps = self._cameras.name, self._cameras.rate_fps
+        try:
+            self._arrangement = Arrangement(settings, self._packing(settings) if len(specs) == 1 else None)
+        except BaseException:
+            self.close()
+            raise
 
     def read(self, timeout_s: float | None = None) -> RawPair | None:
         pair = self._cameras.read(timeout_s)

@@ -12,7 +12,7 @@ from stereolive.rig import load_calibration
 from stereolive.settings import SourceSettings
 from stereolive.sources.arrange import Arrangement
 from stereolive.sources.base import Source
-from stereolive.sources.cameras import is_camera, open_cameras
+from stereolive.sources.cameras import is_camera, public_name
 from stereolive.sources.folders import Eye, calibration_files, find_eyes
 from stereolive.sources.layout import choose_packing
 from stereolive.sources.live import ArrangedCameras
@@ -21,7 +21,7 @@ from stereolive.sources.scenes import SceneSource
 from stereolive.sources.sequences import ImageTrack, Run, image_tracks
 from stereolive.sources.take import TakeSource, take_folder
 from stereolive.sources.timeline import Timeline
-from stereolive.video.images import IMAGE_SUFFIXES, holds_two_views
+from stereolive.video.images import IMAGE_SUFFIXES
 from stereolive.video.reader import VIDEO_SUFFIXES, VideoReader
 
 FILE_SUFFIXES = tuple(sorted(VIDEO_SUFFIXES | IMAGE_SUFFIXES))
@@ -48,23 +48,21 @@ def open_source(*specs: str | int | Path, settings: SourceSettings | None = None
     """
     settings = replace(settings or SourceSettings(), **overrides)
     specs = specs or ("demo",)
+    names = [public_name(spec) for spec in specs]
     if len(specs) > 2:
         raise SourceError(
-            f"Got {len(specs)} sources, from {specs[0]} to {specs[-1]}. Give one, or a left and a right; "
+            f"Got {len(specs)} sources, from {names[0]} to {names[-1]}. Give one, or a left and a right; "
             'put a pattern in quotes, as in "left/*.png".'
         )
     cameras = [is_camera(spec) for spec in specs]
     if any(cameras) and not all(cameras):
         raise SourceError(
-            f"Only one of {specs[0]} and {specs[1]} is a camera. Give two cameras or two files."
+            f"Only one of {names[0]} and {names[1]} is a camera. Give two cameras or two files."
         )
+    if all(cameras):
+        return ArrangedCameras(specs, settings)
     with ExitStack() as on_failure:
-        source: Source
-        if all(cameras):
-            opened = on_failure.enter_context(open_cameras(*specs))
-            source = ArrangedCameras(opened, settings, packed=len(specs) == 1)
-        else:
-            source = _open_timeline(specs, settings, on_failure)
+        source = _open_timeline(specs, settings, on_failure)
         on_failure.pop_all()
     return source
 
@@ -79,6 +77,7 @@ def _open_timeline(
         source = on_failure.enter_context(TakeSource(folder, settings.offset_s))
     else:
         source = _open_files([str(spec) for spec in specs], settings, on_failure)
+    source.preview()  # a source with no readable pair fails now
     source.arrangement = Arrangement(settings, source.arrangement.packing)
     if source.calibration and (settings.swap or settings.rotate_left_deg or settings.rotate_right_deg):
         source.calibration = None
@@ -96,12 +95,17 @@ def _open_files(specs: list[str], settings: SourceSettings, on_failure: ExitStac
     if len(tracks) == 2:
         return _with_calibration(TwoTracks(tracks[0], tracks[1], settings.offset_s), eyes)
     track = tracks[0]
-    if isinstance(track, ImageTrack) and holds_two_views(next(track.files())[1]):
+    if isinstance(track, ImageTrack) and track.holds_two_views:
         return Photos(track)
     source = OneTrack(track)
     packing = choose_packing(str(track.path), settings.layout, _pictures(source), stated=track.packing)
     source.arrangement = Arrangement(packing=packing)
     source.rewind()
+    if packing.half and settings.layout == "auto":
+        source.notes["layout"] = (
+            f"Each eye of {source.name} is taken to be squeezed to half size. "
+            f"If it looks stretched, choose the layout {packing.axis}."
+        )
     return source
 
 
@@ -128,5 +132,5 @@ def _pictures(source: Timeline) -> Iterator[Image]:
     for share in (0.0, *SAMPLED_SHARES) if source.duration_s else (0.0,):
         if share:
             source.seek(share * (source.duration_s or 0.0))
-        if pair := source.read():
-            yield pair.left
+        if pictures := source.preview():
+            yield pictures[0]

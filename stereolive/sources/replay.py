@@ -44,13 +44,13 @@ class Replay(Timeline):
     def __init__(self, *tracks: Track) -> None:
         super().__init__()
         self.tracks = tracks
-        self.name = " + ".join(track.name for track in tracks)
+        self.name = " + ".join(dict.fromkeys(track.name for track in tracks))
         self.rate_fps = min(track.rate_fps for track in tracks)
 
     def status(self) -> SourceStatus:
         status = super().status()
         notes = [note for track in self.tracks for note in track.notes.copy().values()]
-        return replace(status, notes=(*notes, *status.notes))
+        return replace(status, notes=(*dict.fromkeys(notes), *status.notes))
 
     def _end_s(self) -> float:
         return self.tracks[0].duration_s
@@ -97,7 +97,7 @@ class TwoTracks(Replay):
         self._measure()
         if left.count != right.count:
             self.notes["lengths"] = (
-                f"{left.name} has {left.count} frames and {right.name} has {right.count}. "
+                f"The left eye of {self.name} has {left.count} frames and the right has {right.count}. "
                 "Frames without a partner are left out."
             )
 

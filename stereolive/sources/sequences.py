@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -11,8 +12,8 @@ from pathlib import Path
 from statistics import median
 
 from stereolive.errors import SourceError
-from stereolive.video.common import Shot
-from stereolive.video.images import BitDepth, read_image, stated_packing
+from stereolive.video.common import Packing, Shot
+from stereolive.video.images import BitDepth, holds_two_views, read_image, stated_packing
 
 MAX_LINE_BYTES = 200
 EPOCH_NAME = re.compile(r"(1\d{9})\.?(\d{3}|\d{6}|\d{9})")  # Unix time in ms, us or ns
@@ -35,7 +36,10 @@ class ImageTrack:
         self.notes: dict[str, str] = {}
         self.rate_fps, self.count = rate_fps, len(run.paths)
         self.duration_s = times_s[-1] + 1 / rate_fps
-        self.packing = stated_packing(run.paths[0])
+        self.packing: Packing | None = None
+        self.holds_two_views = False
+        with suppress(SourceError):  # reported when that image is read
+            self.packing, self.holds_two_views = stated_packing(run.paths[0]), holds_two_views(run.paths[0])
         self._paths, self._times_s, self._depth = run.paths, times_s, depth
 
     def files(self, from_s: float = 0.0) -> Iterator[tuple[float, Path]]:

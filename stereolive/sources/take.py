@@ -9,9 +9,10 @@ from stereolive.errors import SourceError
 from stereolive.rig import load_calibration
 from stereolive.settings.file import load_settings
 from stereolive.sources.replay import TwoTracks
-from stereolive.sources.timeline import SAME_TIME_S, Moment
+from stereolive.sources.timeline import Moment
 from stereolive.sources.timestamps import Timestamps
 from stereolive.video import VideoReader
+from stereolive.video.common import SAME_TIME_S
 
 FORMAT_NAME = "stereolive take"
 FORMAT_VERSION = 1
@@ -44,18 +45,13 @@ class TakeSource(TwoTracks):
             self.saved_settings = load_settings(folder / SETTINGS)
         with ExitStack() as opened:
             self._times = _open_timestamps(folder / TIMESTAMPS, opened)
-            last = self._times[0].last() if self._times else None
-            duration_s = last.video_ms / 1000 if last else None
-            left, right = (
-                opened.enter_context(closing(VideoReader(folder / name, duration_s=duration_s)))
-                for name in VIDEOS
-            )
+            left, right = (opened.enter_context(closing(VideoReader(folder / name))) for name in VIDEOS)
             # Both videos carry the pair's time, so without an offset partners match exactly.
             super().__init__(left, right, offset_s, tolerance_s=None if offset_s else SAME_TIME_S)
             self._opened = opened.pop_all()
         self.name = folder.resolve().name
         self.notes.pop("lengths", None)  # after a kill, one eye may be a frame ahead
-        if last is None:
+        if not (self._times and self._times[0].at(0)):
             self.notes["timestamps"] = (
                 f"{folder / TIMESTAMPS} is missing or has been altered. "
                 "Both eyes get the videos' times, to the nearest millisecond."

@@ -10,8 +10,8 @@ from stereolive.errors import SourceError
 from stereolive.frames import Image, RawPair
 from stereolive.sources.arrange import Arrangement
 from stereolive.sources.base import Source, SourceStatus
+from stereolive.video.common import SAME_TIME_S
 
-SAME_TIME_S = 1e-6
 MAX_UNREADABLE = 100  # pairs in a row
 
 
@@ -36,6 +36,7 @@ class Timeline(Source):
         self._lock = threading.Lock()
         self._closed = False
         self._restart = False
+        self._readable = False
         self._delivered = ""
         self._origin_s = 0.0
         self._ahead: list[Moment] = []
@@ -56,24 +57,21 @@ class Timeline(Source):
         return first is not None
 
     def rewind(self) -> None:
-        """Return to the state just after opening."""
+        """Undo any seeks that were made before the first `read`."""
         with self._lock:
-            self._start(-math.inf)
+            if self._restart:
+                self._start(-math.inf)
             self._restart = False
+
+    def preview(self) -> tuple[Image, Image] | None:
+        """The next pair's pictures as stored. They are kept for `read`, so looking costs nothing."""
+        with self._lock:
+            return self._loaded()
 
     def read(self, timeout_s: float | None = None) -> RawPair | None:
         with self._lock:
-            failures = 0
-            while moment := self._peek(0):
-                del self._ahead[0]
-                try:
-                    return self._pair(moment)
-                except SourceError as error:
-                    failures += 1
-                    if failures > MAX_UNREADABLE or not (self._delivered or self._peek(0)):
-                        raise
-                    self.notes.setdefault("unreadable", f"Unreadable pictures are skipped. {error}")
-            return None
+            pictures = self._loaded()
+            return pictures and self._pair(self._ahead.pop(0), *pictures)
 
     def seek(self, time_s: float) -> None:
         with self._lock:
@@ -121,10 +119,27 @@ class Timeline(Source):
         while (following := self._peek(1)) and following.time_s <= until_s:
             self._restart |= self._ahead.pop(0).restart
 
-    def _pair(self, moment: Moment) -> RawPair:
+    def _loaded(self) -> tuple[Image, Image] | None:
+        """Unreadable pairs are skipped, unless there is nothing else."""
+        failures = 0
+        while moment := self._peek(0):
+            try:
+                pictures = moment.load()
+            except SourceError as error:
+                del self._ahead[0]
+                failures += 1
+                if failures > MAX_UNREADABLE or not (self._readable or self._peek(0)):
+                    raise
+                self.notes.setdefault("unreadable", f"Unreadable pictures are skipped. {error}")
+            else:
+                self._ahead[0], self._readable = moment._replace(load=lambda kept=pictures: kept), True
+                return pictures
+        return None
+
+    def _pair(self, moment: Moment, left: Image, right: Image) -> RawPair:
         right_s = None if moment.right_time_s is None else moment.right_time_s - self._origin_s
         time_s = moment.time_s - self._origin_s
-        pair = RawPair(*moment.load(), time_s, right_time_s=right_s, restart=self._restart or moment.restart)
+        pair = RawPair(left, right, time_s, right_time_s=right_s, restart=self._restart or moment.restart)
         pair = self.arrangement.apply(pair)
         self._restart = False
         height, width = pair.left.shape[:2]

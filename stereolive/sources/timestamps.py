@@ -44,12 +44,6 @@ class Timestamps:
             row = self._row_after(bisect_left(range(self._size), True, key=reached))
         return row if row and row.video_ms == video_ms else None
 
-    def last(self) -> Row | None:
-        self._file.seek(max(0, self._size - 4 * MAX_ROW_BYTES))
-        self._file.readline(MAX_ROW_BYTES)
-        rows = list(iter(self._next_row, None))
-        return rows[-1] if rows else None
-
     def close(self) -> None:
         self._file.close()
 

@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 from stereolive.errors import SourceError
 from stereolive.frames import MAX_FRAME_PIXELS, Image
 
+SAME_TIME_S = 1e-6
+
 
 class Shot(NamedTuple):
     """One frame, whose pixels cost nothing more until `load` is called."""

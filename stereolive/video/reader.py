@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import av
 from av.video.reformatter import VideoReformatter
 
 from stereolive.errors import SourceError
 from stereolive.frames import MAX_FRAME_PIXELS, Image
-from stereolive.video.common import Shot, check_size, open_file
+from stereolive.video.common import SAME_TIME_S, Shot, check_size, open_file
 from stereolive.video.metadata import Orientation, stated_duration_s, stated_packing
+from stereolive.video.unindexed import Spliced
 
 VIDEO_SUFFIXES = frozenset(
     (".mp4", ".m4v", ".mov", ".mkv", ".mk3d", ".webm", ".avi", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg")
@@ -27,8 +29,10 @@ OPEN_OPTIONS = {
 }
 UNTIMED_FORMATS = ("h264", "hevc", "m4v", "mjpeg", "jpeg_pipe", "mpegvideo")
 MAX_DECODER_THREADS = 4  # each holds a frame: 12 MB at 4K
+LAST_TICK = 2**63
 MAX_RATE_FPS = 2000
 MAX_BAD_PACKETS = 600  # in a row, before the rest of a file is given up
+KEY_FRAME_LEAD_S = 1.0  # a take has a key frame within this
 END_SLACK_S = 0.1  # headers round their durations
 
 
@@ -43,8 +47,7 @@ class VideoReader:
         Damage found so far, in words for the user.
     """
 
-    def __init__(self, path: str | Path, *, duration_s: float | None = None) -> None:
-        """`duration_s` spares a pass through a file whose header states no length."""
+    def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
         self.name = self.path.name
         self.notes: dict[str, str] = {}
@@ -52,7 +55,7 @@ class VideoReader:
         self._reformatter = VideoReformatter()  # kept, since making one costs more than a small frame
         try:
             self._open()
-            self._describe(duration_s)
+            self._describe()
         except BaseException:
             self.close()
             raise
@@ -62,7 +65,7 @@ class VideoReader:
         period_s, last_s = 1 / self.rate_fps, -math.inf
         for frame in self._frames_from(from_s):
             time_s = self._stamp_s(frame)
-            if time_s is None or time_s <= last_s:
+            if time_s is None or time_s < last_s + SAME_TIME_S:
                 if time_s is not None:
                     self._seekable = False  # only counting from the start gives the same times again
                     self.notes["times"] = (
@@ -80,10 +83,11 @@ class VideoReader:
     def close(self) -> None:
         self._resources.close()
 
-    def _open(self) -> None:
+    def _open(self, from_tick: int = 0) -> None:
         self.close()
-        file = self._resources.enter_context(open_file(self.path))
+        file: Any = self._resources.enter_context(open_file(self.path))
         try:
+            file = Spliced(file, from_tick) if from_tick > 0 else file
             container = av.open(file, "r", options=OPEN_OPTIONS, metadata_errors="replace")
         except (av.FFmpegError, OSError, ValueError) as error:
             raise self._unreadable() from error
@@ -98,7 +102,7 @@ class VideoReader:
         stream.codec_context.thread_type = "AUTO"
         stream.codec_context.thread_count = min(MAX_DECODER_THREADS, os.cpu_count() or 1)
 
-    def _describe(self, duration_s: float | None) -> None:
+    def _describe(self) -> None:
         stream, form = self._stream, self._container.format.name
         rates = (stream.average_rate, stream.guessed_rate)
         self.rate_fps = next((float(rate) for rate in rates if rate and 0 < rate <= MAX_RATE_FPS), 30.0)
@@ -115,14 +119,15 @@ class VideoReader:
         self._stated_s = (
             stated_duration_s(stream, float(self._origin * self._tick_s)) if self._timed else None
         )
-        if self._stated_s is None and "matroska" in form:
+        self._unindexed = self._stated_s is None and "matroska" in form
+        if self._unindexed:
             self.notes["end"] = f"{self.name} was cut short while it was written. It plays as far as it goes."
-        self.duration_s = max(self._stated_s or duration_s or self._measure_s(), 1 / self.rate_fps)
-        self.count = stream.frames or round(self.duration_s * self.rate_fps)
+        self.duration_s = max(self._stated_s or self._measure_s(), 1 / self.rate_fps)
+        self.count = self._stream.frames or round(self.duration_s * self.rate_fps)
 
     def _measure_s(self) -> float:
         """The length by the packets, which are read but not decoded."""
-        self._open()
+        self._open(LAST_TICK if self._unindexed else 0)
         count, last = 0, self._origin
         with suppress(av.FFmpegError, OSError):
             for packet in self._container.demux(self._stream):
@@ -136,6 +141,8 @@ class VideoReader:
         if from_s > 0 and self._seekable:
             target = self._origin + math.floor(from_s / self._tick_s)
             with suppress(av.FFmpegError, OSError):
+                if self._unindexed:
+                    self._open(target - math.ceil(KEY_FRAME_LEAD_S / self._tick_s))
                 self._container.seek(target, stream=self._stream)
                 return self._decode(None if self._by_dts else target)
         self._open()  # the one way back to the very first frame that works in every format

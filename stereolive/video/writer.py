@@ -1,19 +1,18 @@
 """H.264 video with real timestamps."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Self
 
 import av
-import cv2
-import numpy as np
 
 from stereolive.errors import OutputError
 from stereolive.files import writing
 from stereolive.frames import Image
+from stereolive.video.coding import FOR_VIEWING, Coding, to_frame
 
 TICKS_PER_S = 1000  # Matroska's own resolution
 MP4_TICKS_PER_S = 90_000  # divides by the usual frame rates
@@ -30,20 +29,10 @@ class VideoWriter:
     ----------
     size
         (width, height) of every frame.
-    quantiser
-        H.264's, from 1 (finest) to 51. With 0, every BGR value comes back exactly.
-    tuning
-        x264 options in place of the defaults, which spend the least time and hold no frame back.
     """
 
     def __init__(
-        self,
-        path: str | Path,
-        size: tuple[int, int],
-        rate_fps: float,
-        *,
-        quantiser: int = 23,
-        tuning: Mapping[str, str] | None = None,
+        self, path: str | Path, size: tuple[int, int], rate_fps: float, coding: Coding = FOR_VIEWING
     ) -> None:
         self.path, self.size = Path(path), size
         matroska = self.path.suffix.lower() == ".mkv"
@@ -56,19 +45,21 @@ class VideoWriter:
             form, options = ("matroska", MATROSKA_OPTIONS) if matroska else ("mp4", {})
             self._container = opened.enter_context(av.open(self._file, "w", form, container_options=options))
             rate = Fraction(rate_fps).limit_denominator(1001)
-            quick = {"preset": "ultrafast", "tune": "zerolatency", "g": str(max(1, round(rate_fps)))}
-            stream = self._container.add_stream("libx264" if quantiser else "libx264rgb", rate)
+            stream = self._container.add_stream("libx264rgb" if coding.pixels == "rgb" else "libx264", rate)
             assert isinstance(stream, av.VideoStream)
             self._stream, codec = stream, stream.codec_context
-            codec.options = {"qp": str(quantiser), **(quick if tuning is None else tuning)}
+            codec.options = {
+                "qp": str(coding.quantiser),
+                "preset": coding.preset,
+                "tune": "zerolatency",  # no frame is held back, to be lost in a kill
+                "g": str(max(1, round(rate_fps * coding.key_interval_s))),
+            }
             codec.width, codec.height = size
+            codec.pix_fmt = self._pixel_format = coding.pixel_format(width, height)
             codec.time_base = stream.time_base = self._tick_s
             codec.thread_count = 1 if width * height < ONE_THREAD_PIXELS else 0
-            if quantiser:
-                codec.pix_fmt = "yuv444p" if width % 2 or height % 2 else "yuv420p"
+            if coding.pixels != "rgb":
                 codec.colorspace = BT601
-            else:
-                codec.pix_fmt = "bgr24"
             self._container.start_encoding()
             self._resources: ExitStack | None = opened.pop_all()
 
@@ -76,11 +67,7 @@ class VideoWriter:
         """Add a uint8 BGR frame. Times that do not advance are moved on by one tick."""
         if image.shape != (self.size[1], self.size[0], 3):
             raise ValueError(f"a frame of shape {image.shape} does not fit a video of size {self.size}")
-        if self._stream.codec_context.pix_fmt == "yuv420p":
-            planes = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
-            frame = av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")
-        else:
-            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), format="bgr24")
+        frame = to_frame(image, self._pixel_format)
         self._last_tick = max(self._last_tick + 1, round(time_s / self._tick_s))
         frame.pts, frame.time_base = self._last_tick, self._tick_s
         with self._reporting():

@@ -1,0 +1,274 @@
+import csv
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stereolive.cli import main
+from stereolive.errors import OutputError, SourceError
+from stereolive.frames import RawPair
+from stereolive.recording import Recorder, new_take_folder
+from stereolive.recording.recorder import MAX_WAITING_PAIRS
+from stereolive.recording.writer import TakeWriter
+from stereolive.rig import Calibration
+from stereolive.settings import Settings
+from stereolive.sources import open_source
+from stereolive.sources.cameras.scripted import ScriptedCamera, plugged_in
+from stereolive.sources.timestamps import HEADER, Row, Timestamps
+from tests.files.media import (
+    difference,
+    notes_of,
+    number_of,
+    numbered,
+    numbered_pair,
+    numbers,
+    room,
+    write_video,
+)
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "take-v1"
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
+
+
+def record(folder, pairs, **options):
+    with Recorder(folder, **options) as recorder:
+        for pair in pairs:
+            recorder.submit(pair, wait=True)
+    assert recorder.status().error == ""
+    return folder
+
+
+def replay(folder, **settings):
+    with open_source(folder, **settings) as source:
+        return list(source)
+
+
+def rows(folder):
+    return list(csv.DictReader((folder / "timestamps.csv").read_text().splitlines()))
+
+
+def events(folder):
+    return [json.loads(line) for line in (folder / "events.jsonl").read_text().splitlines()]
+
+
+def test_a_take_returns_its_pairs_times_calibration_and_settings(tmp_path, rng):
+    times_s = np.cumsum(rng.uniform(0.025, 0.045, 40))
+    skews_s = rng.uniform(-0.015, 0.015, 40)
+    pairs = [numbered_pair(n, 500 + t, right_time_s=500 + t + skews_s[n]) for n, t in enumerate(times_s)]
+    settings = Settings().changed("unmixing", spread=0.05)
+    folder = record(
+        tmp_path / "prise 眼",
+        pairs,
+        settings=settings.changed("source", swap=True),
+        calibration=Calibration.ideal((64, 48), 50, 65),
+    )
+    with open_source(folder) as source:
+        found = list(source)
+        assert numbers(found) == numbers(pairs)
+        assert [pair.time_s for pair in found] == pytest.approx(times_s - times_s[0], abs=2e-6)
+        assert [pair.right_time_s - pair.time_s for pair in found] == pytest.approx(skews_s, abs=2e-6)
+        assert (source.saved_settings, notes_of(source)) == (settings, "")
+        assert source.calibration.baseline_mm == pytest.approx(65)
+        for number in (39, 3, 15, 14, 0):
+            source.seek(found[number].time_s)
+            pair = source.read()
+            assert (number_of(pair.left), pair.right_time_s) == (number, found[number].right_time_s)
+    assert numbers(replay(folder / "take.json")) == numbers(pairs)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2, 2), (33, 17), (66, 50)])
+def test_lossless_is_exact_at_any_size_and_the_eyes_may_differ(tmp_path, rng, size):
+    pair = RawPair(rng.integers(0, 256, (*size[::-1], 3), np.uint8), room()[1][:, 7:100])
+    (found,) = replay(record(tmp_path / "exact", [pair], lossless=True))
+    assert np.array_equal(found.left, pair.left)
+    assert np.array_equal(found.right, pair.right)
+    (found,) = replay(record(tmp_path / "usual", [pair]))
+    assert (found.left.shape, found.right.shape) == (pair.left.shape, pair.right.shape)
+
+
+def test_the_default_keeps_brightness_and_compact_is_smaller(tmp_path):
+    grey = room()[0][..., [1, 1, 1]]
+    pairs = [RawPair(grey, room()[1])]
+    (found,) = replay(record(tmp_path / "usual", pairs))
+    assert difference(found.left, grey) == 0
+    assert difference(found.right, room()[1]) < 1
+    assert found.right.mean(axis=(0, 1)) == pytest.approx(room()[1].mean(axis=(0, 1)), abs=1.5)
+    record(tmp_path / "compact", pairs, compact=True)
+    assert (tmp_path / "compact/left.mkv").stat().st_size < (tmp_path / "usual/left.mkv").stat().st_size
+
+
+def test_gaps_are_marked_and_time_always_advances(tmp_path):
+    times_s = [0, 1 / 30, 1, 1, 0.5, 0.5 + 1 / 30, 5]
+    pairs = [numbered_pair(n, time_s, restart=n == 6) for n, time_s in enumerate(times_s)]
+    folder = record(tmp_path / "take", pairs)
+    assert [row["gap"] for row in rows(folder)] == ["", "", "late", "clock", "clock", "", "restart"]
+    assert [event["event"] for event in events(folder)] == ["start", *["gap"] * 4, "stop"]
+    found = replay(folder)
+    assert numbers(found) == numbers(pairs)
+    assert min(np.diff([pair.time_s for pair in found])) > 0.03
+    assert [pair.restart for pair in found] == [False] * 6 + [True]
+
+
+def test_a_stalled_disk_never_blocks_and_its_losses_are_counted(tmp_path, monkeypatch):
+    freed, write = threading.Event(), TakeWriter.write
+    monkeypatch.setattr(TakeWriter, "write", lambda *given: freed.wait(30) and write(*given))
+    with Recorder(tmp_path / "take") as recorder:
+        for number in range(MAX_WAITING_PAIRS + 7):
+            recorder.submit(numbered_pair(number))
+        freed.set()
+        recorder.submit(numbered_pair(MAX_WAITING_PAIRS + 7), wait=True)
+        recorder.note("exhibit", name="depth")
+    assert (recorder.status().pairs, recorder.status().dropped) == (MAX_WAITING_PAIRS + 1, 7)
+    gap, exhibit = events(tmp_path / "take")[1:3]
+    assert (gap["cause"], gap["dropped"], exhibit["name"]) == ("dropped", 7, "depth")
+
+
+def test_a_change_of_size_ends_the_take_and_keeps_it(tmp_path):
+    with Recorder(tmp_path / "take") as recorder:
+        for pair in (numbered_pair(0), numbered_pair(1), RawPair(*room(), 0.07)):
+            recorder.submit(pair)
+    assert "size changed" in recorder.status().error
+    assert len(replay(tmp_path / "take")) == 2
+
+
+def test_nothing_is_overwritten_even_by_a_second_instance(tmp_path, monkeypatch):
+    with Recorder(tmp_path / "take") as first:
+        with pytest.raises(OutputError, match="already exists"):
+            Recorder(tmp_path / "take")
+        # As if both had found the folder empty at the same moment.
+        monkeypatch.setattr("stereolive.recording.writer.claim_folder", lambda folder: None)
+        with pytest.raises(OutputError, match="exists"):
+            Recorder(tmp_path / "take")
+        first.submit(numbered_pair(3))
+    assert numbers(replay(tmp_path / "take")) == [(3, 252)]
+    assert len({new_take_folder(tmp_path) for _ in range(3)}) == 3
+
+
+def test_a_take_without_pairs_leaves_nothing(tmp_path):
+    Recorder(tmp_path / "take").close()
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_unfinished_take_lacks_only_its_last_pair_and_seeks_exactly(tmp_path, rng):
+    with Recorder(tmp_path / "take") as recorder:
+        for number in range(150):
+            noisy = numbered(number) ^ rng.integers(0, 64, (48, 64, 1), np.uint8)
+            recorder.submit(RawPair(noisy, noisy, number / 30), wait=True)
+        while recorder.status().pairs < 150:
+            time.sleep(0.01)
+        shutil.copytree(tmp_path / "take", tmp_path / "killed")
+    with open_source(tmp_path / "killed") as source:
+        assert source.duration_s == pytest.approx(149 / 30, abs=0.04)
+        assert numbers(source) == [(n, n) for n in range(149)]
+        assert "cut short" in notes_of(source)
+        for number in (148, 0, 100, 45, 44, 31, 7):
+            source.seek(number / 30)
+            assert number_of(source.read().left) == number
+
+
+def start_recording(folder, before=""):
+    run = "from stereolive.cli import main; main(sys.argv[1:]); assert 'numba' not in sys.modules"
+    code = f"import sys; {before}\n{run}"
+    command = [sys.executable, "-c", code, "record", "demo:rivalry", "--out", str(folder)]
+    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_record_survives_ctrl_c_and_a_kill(tmp_path, name):
+    folder = tmp_path / "take"
+    with start_recording(folder) as process:
+        while process.poll() is None and not ((folder / "left.mkv").exists() and len(rows(folder)) > 8):
+            time.sleep(0.02)
+        process.send_signal(signal.Signals[name])
+        said = process.communicate(timeout=60)[1]
+    assert len(replay(folder)) >= len(rows(folder)) - (name == "SIGKILL") > 7
+    assert name == "SIGKILL" or (process.returncode, "Saved" in said) == (0, True)
+
+
+@posix_only
+def test_a_full_disk_stops_record_and_keeps_the_take(tmp_path):
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))"
+    with start_recording(tmp_path / "take", limit) as process:
+        said = process.communicate(timeout=60)[1]
+    assert process.returncode == 1
+    assert "Cannot write" in said.splitlines()[1]
+    assert len(said.splitlines()) == 2
+    assert len(replay(tmp_path / "take")) >= len(rows(tmp_path / "take")) - 1 > 0
+
+
+def test_record_copies_files_and_stops_on_time(tmp_path):
+    clip = str(write_video(tmp_path / "clip.mp4", 40))
+    main(["record", clip, clip, "--out", str(tmp_path / "take"), "--seconds", "1"])
+    assert numbers(replay(tmp_path / "take")) == [(n, n) for n in range(30)]
+
+
+def test_record_splits_and_swaps_a_stereo_camera(tmp_path):
+    def picture(_):
+        return cv2.resize(np.hstack([numbered(1), numbered(2)]), (1280, 480), interpolation=cv2.INTER_NEAREST)
+
+    with plugged_in(ScriptedCamera(picture=picture)):
+        main(
+            ["record", "0", "--layout", "sbs", "--swap", "--seconds", "0.2", "--out", str(tmp_path / "take")]
+        )
+    assert set(numbers(replay(tmp_path / "take"))) == {(2, 1)}
+
+
+def test_version_one_still_opens():
+    with open_source(FIXTURE) as source:
+        pairs = list(source)
+        assert source.calibration.baseline_mm == pytest.approx(65)
+    assert numbers(pairs) == [(0, 255), (1, 254), (2, 253)]
+    assert pairs[2].right_time_s == pytest.approx(2 / 30 + 0.004, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"format": "stereolive take", "version": 2}', "Upgrade"),
+        ('{"format": "stereolive take", "version": "1"}', "does not describe"),
+        ("[1]", "does not describe"),
+        ("", "Cannot read"),
+        ("[" * 50_000, "Cannot read"),
+    ],
+    ids=["newer", "text", "list", "empty", "nested"],
+)
+def test_a_newer_or_broken_take_is_refused(tmp_path, text, cause):
+    folder = shutil.copytree(FIXTURE, tmp_path / "take")
+    (folder / "take.json").write_text(text)
+    with pytest.raises(SourceError, match=cause) as refusal:
+        open_source(folder)
+    assert "take.json" in str(refusal.value)
+
+
+def test_a_take_without_its_timestamps_plays_and_says_so(tmp_path):
+    folder = shutil.copytree(FIXTURE, tmp_path / "take")
+    (folder / "timestamps.csv").unlink()
+    with open_source(folder) as source:
+        assert [(pair.time_s, pair.right_time_s) for pair in source] == [
+            (0, None),
+            (0.033, None),
+            (0.067, None),
+        ]
+        assert "timestamps.csv" in notes_of(source)
+
+
+@given(st.sets(st.integers(0, 300), max_size=40), st.lists(st.integers(0, 300), max_size=20))
+def test_timestamps_are_found_in_any_order(tmp_path_factory, written, wanted):
+    table = {ms: Row(ms, ms / 1000, None, "") for ms in sorted(written)}
+    path = tmp_path_factory.getbasetemp() / "timestamps.csv"
+    path.write_text(HEADER + "".join(row.line(n) for n, row in enumerate(table.values())) + "40,301,0.3")
+    times = Timestamps(path)
+    asked = [*wanted, *table, 301]
+    assert [times.at(ms) for ms in asked] == [table.get(ms) for ms in asked]
+    times.close()
