@@ -70,6 +70,8 @@ class Camera:
             raise CalibrationError("a camera matrix does not end in the row 0 0 1; it may be transposed")
         if min(matrix[0, 0], matrix[1, 1]) < 1:
             raise CalibrationError("a camera matrix has a focal length below one pixel")
+        if self.model == "fisheye" and not distortion[4:].any():
+            distortion = distortion[:4]  # some drivers pad to five
         if distortion.size not in TERM_COUNTS[self.model]:
             raise CalibrationError(f"a {self.model} lens cannot have {distortion.size} distortion terms")
         object.__setattr__(self, "matrix", matrix)

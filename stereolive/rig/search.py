@@ -31,13 +31,12 @@ def place_range(
     def serves(low: int, high: int, idle_px: float) -> bool:
         return high - low < length and -1 <= far_px - low <= idle_px and near_px <= high - margin_px / 4
 
+    # One that has grown shrinks only when the scene is well inside the shorter length.
+    if current and current[1] - current[0] >= length and near_px - far_px + 2 * margin_px > length:
+        length = min(current[1] - current[0] + 1, length + BLOCK)
     if serves(0, length - 1, usual / 2 if zero_is_far else usual / 4):
         return 0, length - 1
     if current and serves(*current, usual / 2):
-        return current
-    # One that has grown shrinks only when the scene is well inside the shorter length.
-    tight = near_px - far_px + 2 * margin_px > length
-    if current and tight and current[0] <= far_px and near_px <= current[1] < current[0] + length + BLOCK:
         return current
     low = math.floor(far_px - min(margin_px, (length - (near_px - far_px)) / 2))
     return low, low + length - 1

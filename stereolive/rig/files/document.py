@@ -24,7 +24,8 @@ Document: TypeAlias = dict[str, Any]
 MAX_TEXT_BYTES = 4_000_000
 MAX_ARRAY_BYTES = 10_000  # larger members of an npz are maps or corner lists, and are never unpacked
 MAX_DEPTH = 16
-MAX_KEYS = 10_000
+MAX_KEYS = 2_000
+MAX_YAML_VALUES = 200_000
 MAX_NUMBERS = 64
 
 # Gives every scalar as text and builds no objects, whatever the tags say.
@@ -57,7 +58,9 @@ def read_documents(path: Path) -> list[Document]:
         return [_read_xml(text.lstrip())]
     if re.search(r"(?im)^ *camera matrix$", text):
         return _read_ost(text)
-    if re.search(r"(?im)^ *(\[left_cam_\w+\]|cam[01] *=|(p_rect_0\d|p[0-3]) *: *[-+\d])", text):
+    if re.search(
+        r"(?im)^ *(\[left_cam_\w+\]|cam[01] *=|(k_0\d|p_rect_0\d|p[0-3]) *: *(-?\d[^\s,]* +){3})", text
+    ):
         return [_read_assignments(text)]
     if re.fullmatch(r"[-+.,\deE\s]+", text):
         return [{f"p{index}": row for index, row in enumerate(text.splitlines()[:4])}]
@@ -149,14 +152,14 @@ def _read_yaml(text: str) -> list[Document]:
     # OpenCV's directive is not YAML, and it accepts a key with no space after the colon.
     text = re.sub(r"(?im)^ *%YAML.*", "", text)
     text = re.sub(r"(?m)^( *[A-Za-z_][\w.]*):(?=[^\s])", r"\1: ", text)
-    budget = MAX_TEXT_BYTES // 2
+    budget = MAX_YAML_VALUES
 
     def convert(value: Any, depth: int) -> Any:
         nonlocal budget
         _check_depth(depth)
         budget -= 1
         if budget < 0:
-            raise CalibrationError("its aliases expand to too much data")
+            raise CalibrationError("it holds too many values for a calibration")
         if isinstance(value, dict):
             return {plain(key): convert(part, depth + 1) for key, part in value.items()}
         return [convert(part, depth + 1) for part in value] if isinstance(value, list) else value

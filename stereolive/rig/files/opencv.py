@@ -12,8 +12,8 @@ from stereolive.errors import CalibrationError
 from stereolive.frames import Floats
 from stereolive.rig.calibration import MM_PER_UNIT, Calibration
 from stereolive.rig.camera import Camera, LensModel, Size
-from stereolive.rig.files.document import MAX_KEYS, Document, number, numbers, words
-from stereolive.rig.files.parts import ONE_CAMERA, lens_model, pose_from_rectification
+from stereolive.rig.files.document import MAX_KEYS, Document, number, numbers, plain, words
+from stereolive.rig.files.parts import LENS_MODELS, ONE_CAMERA, lens_model, pose_from_rectification
 from stereolive.rig.rectification import rotation_matrix
 
 FORMAT_VERSION = 1
@@ -25,15 +25,17 @@ _OF_A_CAMERA = {
     "D": r"d|dc|kc|dist(ortion)?(coeffs?|coefs?|coefficients?|vector|matrix)?",
     "R": r"r|rect(ification)?(matrix|trans)?",
     "P": r"p|proj(ection)?(matrix|mat|mats)?",
-    "size": r"(image|img|frame)?size|resolution",
+    "size": r"(image|img|frame)?(size|shape|dims?)|resolution",
     "width": r"(image|img|frame)?width",
     "height": r"(image|img|frame)?height",
-    "model": r"(distortion|lens|camera)?model",
+    "model": r"(dist|distortion|lens)model",
+    "kind": r"(camera)?(model|type)",  # may be a make, or say "pinhole" of a fisheye lens
     "name": r"cameraname",
 }
+_PAIR = "(12|lr|stereo|ofcamera2)?"
 _OF_THE_RIG = {
-    "rotation": r"(stereo|extrinsics?)?(r|rot|rotation|om|rvec)(matrix|mat|mtx|vector)?",
-    "translation": r"(stereo|extrinsics?)?(t|trans|trns|translation|tvec)(matrix|mat|vector|vec)?",
+    "rotation": r"(stereo|extrinsics?)?(r|rot|rotation|om|rvec)(matrix|mat|mtx|vector)?" + _PAIR,
+    "translation": r"(stereo|extrinsics?)?(t|trans|trns|translation|tvec)(matrix|mat|vector|vec)?" + _PAIR,
 }
 _SIDE = r"(?:cam|camera)?(?P<side>left|right|l|r|0|1|2)(?:cam|camera)?"
 _MEANINGS = {"K": "camera matrix", "D": "distortion", "R": "rectification", "P": "projection"}
@@ -52,8 +54,7 @@ def read_opencv(documents: list[Document]) -> list[Calibration]:
         return _read_ours(ours)
     entries = _gather(documents)
     rig = _read_rig(entries)
-    stated = any(key.startswith("model") for key in entries)
-    if stated or not rig.left.distortion.size == rig.right.distortion.size == 4:
+    if _stated_lens(entries, 1) or not rig.left.distortion.size == rig.right.distortion.size == 4:
         return [rig]
     return _either_lens(rig, entries)
 
@@ -96,11 +97,14 @@ def _gather(documents: list[Document]) -> Document:
                 raise CalibrationError(f"it has more than {MAX_KEYS} entries")
             name, side = _recognise(key)
             if name in _OF_THE_RIG:
-                shared.setdefault(name, value)
+                unsided.setdefault(name, value)
             elif name and side:
                 sided.setdefault((name, side), value)
             elif name:
                 unsided.setdefault(name, value)
+        if "K" in unsided and lone_cameras and _OF_THE_RIG.keys() & unsided.keys() & shared.keys():
+            raise CalibrationError("each file has its own R or T, so each describes a single camera")
+        shared = {name: unsided.pop(name) for name in _OF_THE_RIG if name in unsided} | shared
         if "K" in unsided and not any(name == "K" and side in "012lr" for name, side in sided):
             # A file for each camera: the left one is given first.
             lone_cameras += 1
@@ -146,7 +150,7 @@ def _read_rig(entries: Document) -> Calibration:
             matrix("K", index, 3, 3),
             matrix("D", index, -1),
             _size(entries, index),
-            lens_model(words(entries, f"model{index}") or "pinhole"),
+            _stated_lens(entries, index) or "pinhole",
             words(entries, f"name{index}"),
         )
         for index in (1, 2)
@@ -166,18 +170,25 @@ def _read_rig(entries: Document) -> Calibration:
     return Calibration(left, right, *pose_from_rectification(turns, projections))
 
 
+def _stated_lens(entries: Document, index: int) -> LensModel | None:
+    if name := words(entries, f"model{index}"):
+        return lens_model(name)
+    return "fisheye" if LENS_MODELS.get(plain(words(entries, f"kind{index}"))) == "fisheye" else None
+
+
 def _size(entries: Document, index: int) -> Size | None:
-    if {f"width{index}", f"height{index}"} <= entries.keys():
-        return int(number(entries, f"width{index}")), int(number(entries, f"height{index}"))
-    if f"size{index}" not in entries:
-        return None
-    size = numbers(entries, f"size{index}", what="the image size")
-    if size.size not in (2, 3):
-        raise CalibrationError("the image size is not a width and a height")
-    # Some scripts store an array's shape, height first. The principal point tells which.
     centre = numbers(entries, f"k{index}", (3, 3))[:2, 2]
-    width, height = min(size[:2], size[1::-1], key=lambda order: np.abs(order - 2 * centre).sum())
-    return width, height
+    if {f"width{index}", f"height{index}"} <= entries.keys():
+        size = np.array([number(entries, f"{side}{index}") for side in ("width", "height")])
+    elif f"size{index}" in entries:
+        size = numbers(entries, f"size{index}", what="the image size")[:2]
+        # Some scripts store an array's shape, height first. The principal point tells which.
+        if size.size == 2 and np.abs(size[::-1] - 2 * centre).sum() < np.abs(size - 2 * centre).sum():
+            size = size[::-1]
+    else:
+        return None
+    # One that leaves out the principal point is the size of something else, such as the board.
+    return (size[0], size[1]) if size.size == 2 and (size > centre).all() else None
 
 
 def _either_lens(pinhole: Calibration, entries: Document) -> list[Calibration]:

@@ -12,7 +12,7 @@ from stereolive.rig.files.document import plain
 
 ONE_CAMERA = "it describes a single camera, and a stereo rig needs both and how they stand"
 
-_LENS_MODELS: dict[str, LensModel] = {
+LENS_MODELS: dict[str, LensModel] = {
     **dict.fromkeys(("pinhole", "plumbbob", "rationalpolynomial", "radtan", "radialtangential"), "pinhole"),
     **dict.fromkeys(("none", "standard", "brownconrady"), "pinhole"),
     **dict.fromkeys(("fisheye", "equidistant", "equi", "kannalabrandt", "kannalabrandt8"), "fisheye"),
@@ -20,11 +20,11 @@ _LENS_MODELS: dict[str, LensModel] = {
 
 
 def lens_model(name: str) -> LensModel:
-    if plain(name) not in _LENS_MODELS:
+    if plain(name) not in LENS_MODELS:
         raise CalibrationError(
             f"its lens model {name!r} is neither pinhole (radtan) nor fisheye (equidistant)"
         )
-    return _LENS_MODELS[plain(name)]
+    return LENS_MODELS[plain(name)]
 
 
 def both(cameras: list[Any]) -> tuple[Any, Any]:

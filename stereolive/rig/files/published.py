@@ -8,7 +8,7 @@ from stereolive.errors import CalibrationError
 from stereolive.frames import Floats
 from stereolive.rig.calibration import Calibration
 from stereolive.rig.camera import Camera, Size, pinhole_matrix
-from stereolive.rig.files.document import Document, number, numbers
+from stereolive.rig.files.document import Document, number, numbers, plain
 from stereolive.rig.files.parts import ONE_CAMERA, already_rectified, rectified_shift, relative_pose
 from stereolive.rig.rectification import rotation_matrix
 
@@ -18,7 +18,7 @@ ZED_X_SIZES = {"FHD1200": (1920, 1200), "SVGA": (960, 600)}
 
 
 def is_kitti(document: Document) -> bool:
-    keys = ("p0", "p2", "prect00", "prect02")
+    keys = ("p0", "p2", "prect00", "prect02", "k00", "k02")
     return any(isinstance(document.get(key), str) for key in keys) and not {"k1", "m1"} & document.keys()
 
 
@@ -80,7 +80,11 @@ def read_zed(documents: list[Document]) -> list[Calibration]:
             continue
         left, right = (_zed_camera(document, f"{side}_CAM_{mode}", size) for side in ("LEFT", "RIGHT"))
         stereo = _section(document, "STEREO")
-        turn = [number(stereo, f"{axis}_{mode}") for axis in ("RX", "CV", "RZ")]
+        turn = [
+            number(stereo, f"RX_{mode}", 0),
+            number(stereo, f"CV_{mode}"),
+            number(stereo, f"RZ_{mode}", 0),
+        ]
         shift = [number(stereo, f"{axis}_{mode}", number(stereo, axis, 0)) for axis in ("TY", "TZ")]
         translation = np.array([-number(stereo, "Baseline"), *shift])
         readings.append(Calibration(left, right, rotation_matrix(np.array(turn)), translation, "mm"))
@@ -95,7 +99,7 @@ def _zed_camera(document: Document, name: str, size: Size) -> Camera:
 
 
 def _section(document: Document, name: str) -> Document:
-    section = document.get(name.lower().replace("_", ""))
+    section = document.get(plain(name))
     if not isinstance(section, dict):
         raise CalibrationError(f"the section [{name}] is missing")
     return section

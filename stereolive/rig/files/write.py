@@ -44,16 +44,18 @@ def save_ros(calibration: Calibration, folder: str | Path) -> None:
 
 def _entries(calibration: Calibration) -> list[str]:
     lines = [f"units: {calibration.unit or 'unknown'}"]
+    if size := calibration.left.size:
+        lines += [f"image_width: {size[0]}", f"image_height: {size[1]}"]
     if calibration.colour is not None:
         lines.append(f"colour: {calibration.colour:d}")
     for index, camera in enumerate((calibration.left, calibration.right), 1):
         name = "".join(filter(str.isprintable, camera.name[:200]))
         lines += [
             f"camera_name{index}: {json.dumps(name, ensure_ascii=False)}",
-            f"model{index}: {camera.model}",
+            f"distortion_model{index}: {camera.model}",
         ]
-        if camera.size:
-            lines.append(f"size{index}: {list(camera.size)}")
+        if camera.size and camera.size != size:
+            lines += [f"image_width{index}: {camera.size[0]}", f"image_height{index}: {camera.size[1]}"]
         lines += _matrix(f"K{index}", camera.matrix) + _matrix(f"D{index}", camera.distortion[None])
     return lines + _matrix("R", calibration.rotation) + _matrix("T", calibration.translation[:, None])
 

@@ -1,0 +1,135 @@
+"""One rig, written out in each format."""
+
+import cv2
+import numpy as np
+import yaml
+
+from stereolive.rig import save_calibration, save_ros
+
+
+def matrices(rig, keys="K1 D1 K2 D2 R T"):
+    left, right = rig.left, rig.right
+    values = left.matrix, left.distortion[None], right.matrix, right.distortion[None], rig.rotation
+    return dict(zip(keys.split(), (*values, rig.translation[:, None]), strict=True))
+
+
+def write_storage(path, entries):
+    storage = cv2.FileStorage(str(path), cv2.FILE_STORAGE_WRITE)
+    for key, value in entries.items():
+        storage.write(key, value)
+    storage.release()
+    return path
+
+
+def _text(path, text):
+    path.write_text(text)
+    return path
+
+
+def _row(values):
+    return " ".join(map(str, np.ravel(values)))
+
+
+def _pose(rig):
+    return np.vstack([np.column_stack([rig.rotation, rig.translation]), [0, 0, 0, 1]])
+
+
+def _robot_camera(camera, distortion_key):
+    return {
+        "camera_model": "pinhole",
+        "intrinsics": camera.matrix[[0, 1, 0, 1], [0, 1, 2, 2]].tolist(),
+        "distortion_model": "equidistant" if camera.model == "fisheye" else "radtan",
+        distortion_key: camera.distortion.tolist(),
+        "resolution": list(camera.size),
+    }
+
+
+BODY = np.array([[0, -1, 0, 0.1], [1, 0, 0, 0.2], [0, 0, 1, 0.3], [0, 0, 0, 1]])
+
+
+def ours(rig, folder):
+    save_calibration(rig, folder / "rig.yml")
+    return [folder / "rig.yml"]
+
+
+def opencv_xml(rig, folder):
+    return [write_storage(folder / "rig.xml", matrices(rig))]
+
+
+def opencv_two_files(rig, folder):
+    entries = list(matrices(rig, "M1 D1 M2 D2 R T").items())
+    return [
+        write_storage(folder / "e.yml", dict(entries[4:])),
+        write_storage(folder / "i.yml", dict(entries[:4])),
+    ]
+
+
+def npz(rig, folder):
+    np.savez_compressed(folder / "rig.npz", **matrices(rig, "mtxL distL mtxR distR R T"))
+    return [folder / "rig.npz"]
+
+
+def ros(rig, folder):
+    save_ros(rig, folder)
+    return [folder / "right.yaml", folder / "left.yaml"]
+
+
+def ost(rig, folder):
+    text = ""
+    for path in ros(rig, folder)[::-1]:
+        info = yaml.safe_load(path.read_text())
+        text += f"# oST\n[image]\nwidth\n640\nheight\n480\n[narrow_stereo/{path.stem}]\n"
+        for heading, key in (
+            ("camera matrix", "camera_matrix"),
+            ("distortion", "distortion_coefficients"),
+            ("rectification", "rectification_matrix"),
+            ("projection", "projection_matrix"),
+        ):
+            text += f"{heading}\n{_row(info[key]['data'])}\n"
+    return [_text(folder / "ost.txt", text)]
+
+
+def kalibr(rig, folder):
+    chain = {
+        name: _robot_camera(camera, "distortion_coeffs") | {"T_cam_imu": pose.tolist()}
+        for name, camera, pose in (("cam0", rig.left, BODY), ("cam1", rig.right, _pose(rig) @ BODY))
+    }
+    return [_text(folder / "chain.yaml", yaml.safe_dump(chain))]
+
+
+def euroc(rig, folder):
+    paths = []
+    for name, camera, pose in (("b", rig.right, _pose(rig) @ BODY), ("a", rig.left, BODY)):
+        placed = {"T_BS": {"rows": 4, "cols": 4, "data": np.linalg.inv(pose).ravel().tolist()}}
+        paths.append(
+            _text(folder / name, yaml.safe_dump(_robot_camera(camera, "distortion_coefficients") | placed))
+        )
+    return paths
+
+
+def kitti(rig, folder):
+    text = "calib_time: 01-Jan-2020 10:00:00\n"
+    for index, camera, pose in ((0, rig.left, np.eye(4)), (1, rig.right, _pose(rig))):
+        values = camera.size, camera.matrix, camera.distortion, pose[:3, :3], pose[:3, 3]
+        text += "".join(
+            f"{key}_0{index}: {_row(value)}\n" for key, value in zip("SKDRT", values, strict=True)
+        )
+    return [_text(folder / "calib.txt", text)]
+
+
+def zed(rig, folder):
+    text = ""
+    for side, camera in (("LEFT", rig.left), ("RIGHT", rig.right)):
+        values = [*camera.matrix[[0, 1, 0, 1], [0, 1, 2, 2]], *camera.distortion]
+        keys = "fx", "fy", "cx", "cy", "k1", "k2", "p1", "p2", "k3"
+        text += f"[{side}_CAM_VGA]\n" + "".join(f"{k}={v}\n" for k, v in zip(keys, values, strict=True))
+    (x, y, z), (rx, cv, rz) = 1000 * rig.translation, cv2.Rodrigues(rig.rotation)[0].ravel()
+    text += f"[STEREO]\nBaseline={-x}\nTY={y}\nTZ={z}\nRX_VGA={rx}\nCV_VGA={cv}\nRZ_VGA={rz}\n"
+    return [_text(folder / "SN1.conf", text)]
+
+
+WITH_UNITS = ours, ros, ost, kalibr, euroc, kitti, zed
+WITHOUT_UNITS = opencv_xml, opencv_two_files, npz
+MIDDLEBURY = (
+    "cam0=[900 0 300; 0 900 240; 0 0 1]\ncam1=[900 0 340; 0 900 240; 0 0 1]\ndoffs=40\nbaseline=150\n"
+)

@@ -1,0 +1,95 @@
+"""Pictures with known answers, and a measure of row error that shares nothing with the product."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from stereolive import stimuli
+from stereolive.rig import Calibration, Camera
+
+
+def misalign(image, roll_deg=0.0, right_px=0.0, down_px=0.0, zoom=1.0):
+    height, width = image.shape[:2]
+    matrix = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), roll_deg, zoom)
+    matrix[:, 2] += right_px, down_px
+    return cv2.warpAffine(image, matrix, (width, height), flags=cv2.INTER_CUBIC)
+
+
+def sift_shifts_px(left, right):
+    """(x_left - x_right, y_left - y_right) of distinct SIFT matches, with no geometric filter."""
+    sift = cv2.SIFT.create(1500)
+    (left_points, left_codes), (right_points, right_codes) = (
+        sift.detectAndCompute(view, None) for view in (left, right)
+    )
+    pairs = cv2.BFMatcher().knnMatch(left_codes, right_codes, k=2)
+    good = [best for best, second in pairs if best.distance < 0.7 * second.distance]
+    return np.array([np.subtract(left_points[m.queryIdx].pt, right_points[m.trainIdx].pt) for m in good])
+
+
+def row_error_px(left, right):
+    return float(np.median(np.abs(sift_shifts_px(left, right)[:, 1])))
+
+
+@cache
+def room(time_s=0.0, size=(640, 480)):
+    """The built-in scene: a rectified pair with a floor and several depths."""
+    return stimuli.scene("room", size).render(time_s)
+
+
+def speckle(seed, size=(640, 480)):
+    """A detailed picture that shares nothing with any other."""
+    coarse = np.random.default_rng(seed).integers(1, 256, (size[1] // 6, size[0] // 6, 3), np.uint8)
+    return cv2.resize(coarse, size, interpolation=cv2.INTER_CUBIC)
+
+
+def make_rig(model="pinhole", unit="mm", distortion=None):
+    terms = distortion or (
+        [-0.2, 0.05, 0.001, -0.002, 0.01] if model == "pinhole" else [0.02, -0.01, 0.03, -0.03]
+    )
+    left = Camera([[520, 0, 325], [0, 522, 236], [0, 0, 1]], terms, (640, 480), model)
+    right = Camera([[531, 0, 312], [0, 530, 247], [0, 0, 1]], np.multiply(terms, 0.9), (640, 480), model)
+    rotation = cv2.Rodrigues(np.array([0.02, -0.03, 0.015]))[0]
+    return Calibration(left, right, rotation, np.array([-65, 1.5, -2]) / (1000 if unit == "m" else 1), unit)
+
+
+def project(camera, points):
+    """Raw pixels of points in the camera's own frame."""
+    draw = cv2.fisheye.projectPoints if camera.model == "fisheye" else cv2.projectPoints
+    return draw(points[:, None], np.zeros(3), np.zeros(3), camera.matrix, camera.distortion)[0].reshape(-1, 2)
+
+
+def photograph(rig, views, focal_px):
+    """What a rig's cameras would record of a scene whose rectified views are given."""
+    geometry = rig.rectification(rig.left.size, rig.right.size)
+    frames = []
+    for eye, view in zip((geometry.left, geometry.right), views, strict=True):
+        width, height = eye.camera.size
+        rays = eye.camera.rays(np.mgrid[:width, :height].T.reshape(-1, 2)) @ eye.rotation.T
+        places = focal_px * rays[:, :2] / rays[:, 2:] + (np.array(view.shape[1::-1]) - 1) / 2
+        frames.append(
+            cv2.remap(view, places.reshape(height, width, 2).astype(np.float32), None, cv2.INTER_CUBIC)
+        )
+    return frames
+
+
+def dot_shifts_px(rig, size, rectifying=None):
+    """Photograph a dot at a few places, rectify, and give (measured disparity, row error, true distance).
+
+    Distances are in baselines.
+    """
+    first, second = rig.left.resized(size), rig.right.resized(size)
+    baseline = np.linalg.norm(rig.translation)
+    found = []
+    for point in np.array([[0, 0, 12], [-3, -1.5, 15], [4, 2, 20]]) * baseline:
+        frames = []
+        for camera, seen in ((first, point), (second, rig.rotation @ point + rig.translation)):
+            x, y = project(camera, seen[None])[0]
+            across, down = (
+                np.exp(-((np.arange(n) - at) ** 2) / 18) for n, at in zip(size, (x, y), strict=True)
+            )
+            frames.append((255 * np.outer(down, across)).astype(np.uint8))
+        left, right = (cv2.moments(view) for view in (rectifying or rig).rectify(*frames))
+        shift = [left[key] / left["m00"] - right[key] / right["m00"] for key in ("m10", "m01")]
+        found.append([*shift, point[2] / baseline])
+    return np.array(found).T

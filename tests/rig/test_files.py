@@ -1,0 +1,268 @@
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stereolive.errors import CalibrationError
+from stereolive.frames import RawPair
+from stereolive.rig import Rectifier, load_calibration, save_calibration, save_ros
+from stereolive.settings.rig import RigSettings
+from tests.rig import samples
+from tests.rig.samples import matrices, write_storage
+from tests.rig.scenes import dot_shifts_px, make_rig
+
+RIG = make_rig(unit="m")
+FORMATS = samples.WITH_UNITS + samples.WITHOUT_UNITS
+VERSION_1 = Path(__file__).parents[1] / "fixtures" / "calibration-v1.yml"
+
+
+def assert_same_rig(found, expected=RIG):
+    for camera, wanted in ((found.left, expected.left), (found.right, expected.right)):
+        assert camera.model == wanted.model
+        np.testing.assert_allclose(camera.matrix, wanted.matrix)
+        np.testing.assert_allclose(camera.distortion[:5], wanted.distortion)
+    np.testing.assert_allclose(found.rotation, expected.rotation, atol=1e-9)
+    np.testing.assert_allclose(found.translation / (1000 if found.unit == "mm" else 1), expected.translation)
+
+
+@pytest.mark.parametrize("write", FORMATS)
+def test_each_format_is_told_from_its_contents(write, tmp_path):
+    found = load_calibration(*(path.rename(f"{path}.dat") for path in write(RIG, tmp_path)))
+    assert_same_rig(found)
+    assert found.baseline_mm == (pytest.approx(RIG.baseline_mm) if write in samples.WITH_UNITS else None)
+
+
+@pytest.mark.parametrize("write", [one for one in FORMATS if one is not samples.npz])
+def test_a_file_saved_on_windows_reads_the_same(write, tmp_path):
+    paths = write(RIG, tmp_path)
+    for path in paths:
+        path.write_bytes(("\n" + path.read_text()).replace("\n", " \r\n\r\n").encode("utf-8-sig"))
+    assert_same_rig(load_calibration(*paths))
+
+
+@pytest.mark.parametrize("write", [samples.ours, samples.ros, samples.kalibr, samples.euroc, samples.npz])
+def test_fisheye_lenses(write, tmp_path):
+    rig = make_rig("fisheye", "m")
+    assert_same_rig(load_calibration(*write(rig, tmp_path)), rig)
+
+
+@pytest.mark.parametrize("model", ["pinhole", "fisheye"])
+def test_the_stored_rectification_tells_what_four_terms_mean(model, tmp_path):
+    rig = make_rig(model, "m", [-0.1, 0.02, 0.004 if model == "fisheye" else 0.01, 0])
+    k1, d1, k2, d2, rotation, translation = matrices(rig).values()
+    rectify = (cv2.fisheye if model == "fisheye" else cv2).stereoRectify
+    made = rectify(k1, d1, k2, d2, (640, 480), rotation, translation, flags=cv2.CALIB_ZERO_DISPARITY)
+    np.savez(tmp_path / "rig.npz", **matrices(rig), P1=made[2], size=(480, 640))
+    found = load_calibration(tmp_path / "rig.npz")
+    assert (found.left.model, found.left.size) == (model, (640, 480))
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "cameraMatrix1 distCoeffs1 cameraMatrix2 distCoeffs2 R T",
+        "camera_matrix_left dist_coeffs_left camera_matrix_right dist_coeffs_right rotation translation",
+        "left_camera_matrix left_distortion_coefficients right_camera_matrix right_distortion rot trans",
+        "K0 D0 K1 D1 rotation_matrix translation_vector",
+        "CM1 D1 CM2 D2 R T",
+        "KL DL KR DR R T",
+        "cam1_K cam1_D cam2_K cam2_D R_12 T_12",
+    ],
+)
+@pytest.mark.parametrize("suffix", ["yml", "json"])
+def test_key_spellings(keys, suffix, tmp_path):
+    assert_same_rig(load_calibration(write_storage(tmp_path / f"rig.{suffix}", matrices(RIG, keys))))
+
+
+def test_a_file_for_each_camera_and_one_for_the_pair(tmp_path):
+    k1, d1, k2, d2, rotation, translation = matrices(RIG).values()
+    parts = {"K": k1, "D": d1}, {"K": k2, "D": d2}, {"R": cv2.Rodrigues(rotation)[0], "T": translation}
+    paths = [write_storage(tmp_path / f"{index}.yml", part) for index, part in enumerate(parts)]
+    assert_same_rig(load_calibration(*paths))
+    with pytest.raises(CalibrationError, match="single camera"):
+        load_calibration(paths[0])
+    with pytest.raises(CalibrationError, match=r"rotation R and translation T .* missing"):
+        load_calibration(*paths[:2])
+
+
+def test_the_poses_of_a_board_are_not_taken_for_the_rig(tmp_path):
+    k1, d1, _, _, rotation, translation = matrices(RIG).values()
+    alone = {"K": k1, "D": d1, "R": rotation, "T": translation}
+    with pytest.raises(CalibrationError, match="single camera"):
+        load_calibration(*(write_storage(tmp_path / name, alone) for name in ("a.yml", "b.yml")))
+
+
+def test_the_size_of_a_board_and_the_make_of_a_camera_are_passed_over(tmp_path):
+    extras = {"width": 9, "height": 6, "camera_model": "C920"}
+    found = load_calibration(write_storage(tmp_path / "rig.yml", matrices(RIG) | extras))
+    assert_same_rig(found)
+    assert found.left.size is None
+
+
+def test_middlebury_is_untouched_and_its_depth_includes_the_offset(tmp_path):
+    (tmp_path / "calib.txt").write_text(samples.MIDDLEBURY)
+    frame = np.zeros((480, 640, 3), np.uint8)
+    view = Rectifier(load_calibration(tmp_path / "calib.txt"), RigSettings()).process(
+        RawPair(frame, frame), 0
+    )
+    assert view.right is frame
+    assert view.geometry.depth_m(50) == pytest.approx(900 * 0.15 / 90)
+
+
+def test_our_file_opens_in_opencv_and_keeps_everything(tmp_path):
+    name = 'Kamera "ü": #1 \\ [left]'
+    rig = replace(RIG, left=replace(RIG.left, name=name), alternatives=(make_rig("fisheye", None),))
+    save_calibration(rig, tmp_path / "rig.yml")
+    storage = cv2.FileStorage(str(tmp_path / "rig.yml"), cv2.FILE_STORAGE_READ)
+    assert storage.getNode("units").string() == "m"
+    assert storage.getNode("image_width").real() == 640
+    for key, value in matrices(RIG).items():
+        assert np.array_equal(storage.getNode(key).mat(), value)
+    found = load_calibration(tmp_path / "rig.yml")
+    assert (found.left.name, found.right.size) == (name, (640, 480))
+    assert [(other.left.model, other.unit) for other in found.alternatives] == [("fisheye", None)]
+
+
+def test_version_1_opens_and_a_newer_one_is_refused(tmp_path):
+    assert_same_rig(load_calibration(VERSION_1))
+    (tmp_path / "new.yml").write_text(VERSION_1.read_text().replace("calibration: 1", "calibration: 2"))
+    with pytest.raises(CalibrationError, match="newer stereolive"):
+        load_calibration(tmp_path / "new.yml")
+
+
+def test_ros_needs_a_unit(tmp_path):
+    with pytest.raises(CalibrationError, match="unit"):
+        save_ros(make_rig(unit=None), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"K2": None}, r"right camera matrix \(K2\) is missing"),
+        ({"D1": None}, r"\(D1\) is missing"),
+        ({"T": None}, "translation T is missing"),
+        ({"R": np.full((3, 3), np.nan)}, "not finite"),
+        ({"D2": np.full((1, 5), -np.inf)}, "not finite"),
+        ({"R": np.ones((3, 3))}, "not a rotation"),
+        ({"T": np.zeros((3, 1))}, "baseline is zero"),
+        ({"K1": RIG.left.matrix.T.copy()}, "transposed"),
+        ({"K1": np.eye(2)}, "4 numbers where 9"),
+    ],
+)
+@pytest.mark.parametrize("suffix", ["yml", "xml"])
+def test_a_broken_matrix_is_named(changes, cause, suffix, tmp_path):
+    entries = {key: value for key, value in (matrices(RIG) | changes).items() if value is not None}
+    with pytest.raises(CalibrationError, match=rf"rig\.{suffix}.*{cause}"):
+        load_calibration(write_storage(tmp_path / f"rig.{suffix}", entries))
+
+
+ALIASES = "a0: &a0 [1, 1]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for i in range(12))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"\x89PNG", "neither UTF-8"),
+        (b"PK\x03\x04", "damaged"),
+        (b"a shopping list", "no camera matrices"),
+        (b"K1: [1, 2", "YAML is broken"),
+        (b"<a><b></a>", "XML is broken"),
+        (b"<!DOCTYPE a []><a/>", "DOCTYPE"),
+        (b"a: " + b"[" * 500, "nested"),
+        (b"<a>" * 10_000 + b"</a>" * 10_000, "nested"),
+        (ALIASES.encode(), "too many"),
+        (b"#" * 5_000_000, "too large"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_no_calibration_is_refused(content, cause, tmp_path):
+    (tmp_path / "rig").write_bytes(content)
+    with pytest.raises(CalibrationError, match=cause):
+        load_calibration(tmp_path / "rig")
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(CalibrationError, match=r"absent\.yml: there is no such file"):
+        load_calibration(tmp_path / "absent.yml")
+
+
+def test_pickles_are_never_loaded(tmp_path):
+    class Telltale:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "unpickled",)
+
+    pickled = np.array([Telltale()])
+    np.savez(tmp_path / "rig.npz", **matrices(RIG) | {"K1": pickled})
+    with pytest.raises(CalibrationError, match="pickled"):
+        load_calibration(tmp_path / "rig.npz")
+    np.savez(tmp_path / "rig.npz", **matrices(RIG), notes=pickled)
+    assert_same_rig(load_calibration(tmp_path / "rig.npz"))
+    assert not (tmp_path / "unpickled").exists()
+
+
+JUNK = st.sampled_from(
+    [b"", b"0", b"-1", b"1e11", b"1e999", b".nan", b"x", b"[", b"{}", b"\n", b": ", b"\0", b"*"]
+)
+
+
+@pytest.mark.parametrize("write", FORMATS)
+def test_a_damaged_file_rectifies_or_is_refused(write, tmp_path):
+    paths = write(RIG, tmp_path)
+    pieces = re.split(rb"([\s,=<>\[\]\0]+)", paths[0].read_bytes())
+    frame = np.zeros((48, 64, 3), np.uint8)
+
+    @given(st.dictionaries(st.integers(0, len(pieces) - 1), JUNK, min_size=1, max_size=3))
+    def check(damage):
+        paths[0].write_bytes(b"".join(damage.get(index, piece) for index, piece in enumerate(pieces)))
+        try:
+            rig = load_calibration(*paths)
+            views = rig.rectify(frame, frame)
+        except CalibrationError as error:
+            message = str(error)
+        else:
+            assert views[0].shape == frame.shape
+            return
+        assert paths[0].name in message
+
+    check()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "baseline_mm", "size"),
+    [
+        ("euroc/*/*/*", 110.1, (752, 480)),
+        ("kalibr/msckf_vio/*euroc*", 110.1, (752, 480)),
+        ("kalibr/msckf_vio/*fla*", 200.1, (960, 800)),
+        ("kalibr/open_vins*/*", 62.7, (848, 800)),
+        ("kitti/Ali*/*", 537.2, (1241, 376)),
+        ("kitti/Ali*/*", 537.2, (1392, 512)),
+        ("kitti/odometry*/*", 537.2, (1241, 376)),
+        ("middlebury/*/*", 176.3, (718, 496)),
+        ("npz/Abjorny/*", None, (320, 240)),
+        ("npz/jbeta02/*fisheye*", None, (640, 480)),
+        ("npz/jbeta02/*pinhole*", None, (640, 480)),
+        ("opencv-single-file/Ali*/*", None, (1920, 1200)),
+        ("opencv-single-file/lenacv/stereo_cam*", None, (640, 480)),
+        ("opencv-single-file/lenacv/stereo_matlab*", None, (640, 480)),
+        ("opencv-two-file/*/*", None, (640, 480)),
+        ("ros/Tanky*/*.yaml", 81.2, (632, 400)),
+        ("ros/Tanky*/ost.txt", 80.5, (1264, 800)),
+        ("ros/will*/*", 516.2, (1280, 720)),
+        ("zed/*/*", 120, (1280, 720)),
+        ("zed/*/*", 120, (672, 376)),
+    ],
+)
+def test_published_files_put_points_on_one_row(data, pattern, baseline_mm, size):
+    found = load_calibration(*sorted((data / "calibrations").glob(pattern)))
+    rig = next(one for one in (found, *found.alternatives) if one.left.size in (size, None))
+    disparity_px, rows_px, baselines = dot_shifts_px(rig, size, found)
+    offset_px = rig.rectification(size, size).offset_px
+    assert found.baseline_mm == (baseline_mm and pytest.approx(baseline_mm, abs=0.1))
+    assert np.abs(rows_px).max() < 0.1
+    assert disparity_px + offset_px == pytest.approx(rig.left.focal_px / baselines, rel=0.15)
