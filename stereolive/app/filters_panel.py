@@ -22,7 +22,6 @@ from stereolive.render import palette
 KEPT_PAIRS = 16
 KEEP_INTERVAL_S = 0.5  # closer frames add little that is new
 POLL_MS = 50
-ENLARGEMENT = 8
 EXPLANATION = (
     "Independent component analysis looks for the sparsest code for small patches of the last few seconds. "
     "Each tile is one learnt filter, the left eye’s half beside the right eye’s. Most become edge detectors, "
@@ -150,8 +149,8 @@ class FiltersPanel(QWidget):
             self.canvas.show_image(_picture(self.filters))
             count = len(lesson.pairs)
             self.status.setText(
-                f"Learnt at {time.strftime('%H:%M:%S')} from {count} {'pair' if count == 1 else 'pairs'}, sparsest "
-                f"first. Mean kurtosis {self.filters.kurtosis.mean():.1f}; Gaussian noise gives 3."
+                f"Learnt at {time.strftime('%H:%M:%S')} from {count} pair{'s' * (count > 1)}, "
+                f"sparsest first. Mean kurtosis {self.filters.kurtosis.mean():.1f}; Gaussian noise gives 3."
             )
         self.finished.emit()
 
@@ -160,4 +159,4 @@ def _picture(filters: BinocularFilters) -> Image:
     weights = filters.mosaic()
     image = cv2.cvtColor(np.rint(127.5 * (1 + np.nan_to_num(weights))).astype(np.uint8), cv2.COLOR_GRAY2BGR)
     image[np.isnan(weights)] = palette.bgr(palette.BACKGROUND)
-    return cv2.resize(image, None, fx=ENLARGEMENT, fy=ENLARGEMENT, interpolation=cv2.INTER_NEAREST)
+    return image

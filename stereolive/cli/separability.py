@@ -42,15 +42,17 @@ def separability(trials: Path, /, *, out: Path | None = None, seed: int = 0) -> 
         raise SettingsError(f"--seed is {seed}. Give a whole number from 0 up.")
     table = read_trials(trials)
     if table.ignored_columns:
-        say(
-            f"All rows are pooled as one neuron. Columns not used: {', '.join(map(repr, table.ignored_columns))}."
-        )
+        unused = ", ".join(map(repr, table.ignored_columns))
+        say(f"All rows are pooled as one neuron. Columns not used: {unused}.")
     out = out or _unused_folder(f"{trials.stem}-separability")
     with results_folder(out) as save:
         with progress_bar("Fitting", fit_count(table.histograms)) as advance, threadpool_limits(1):
             analysis = analyse(table.histograms, np.random.default_rng(seed), on_fit=advance)
         print(_summary(table, analysis))
-        title = f"Left-out r = {analysis.left_out_r:.2f}, ceiling {analysis.ceiling_r:.2f}, p = {analysis.p_value:.2f}"
+        title = (
+            f"Morton–Massaro law: left-out r = {analysis.left_out_r:.2f}, "
+            f"ceiling {analysis.ceiling_r:.2f}, p = {analysis.p_value:.2f}"
+        )
         with style.house_style(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # the box drawn in its place says as much
             figure = draw_histograms(table, analysis, title)

@@ -45,13 +45,16 @@ class BinocularFilters:
         eyes = filters.T[order].reshape(-1, 2, PATCH_PX, PATCH_PX)
         return cls(eyes[:, 0], eyes[:, 1], kurtosis[order])
 
-    def mosaic(self, columns: int = 8) -> np.ndarray:
-        """A grid with each filter's left half beside its right, scaled to ±1, and NaN between filters."""
-        tiles = np.concatenate([self.left, self.right], axis=2)
-        tiles = tiles / np.abs(tiles).max(axis=(1, 2), keepdims=True)
-        tiles = np.pad(tiles, ((0, -len(tiles) % columns), (0, 1), (0, 1)), constant_values=np.nan)
-        grid = np.vstack([np.hstack(row) for row in tiles.reshape(-1, columns, *tiles.shape[1:])])
-        return np.pad(grid, ((1, 0), (1, 0)), constant_values=np.nan)
+    def mosaic(self, columns: int = 8, zoom: int = 8) -> np.ndarray:
+        """A grid of the filters, each scaled to ±1. NaN draws the gutters and a hairline between the eyes."""
+        eyes = np.stack([self.left, self.right])
+        eyes = eyes / np.abs(eyes).max(axis=(0, 2, 3), keepdims=True)
+        left, right = eyes.repeat(zoom, axis=2).repeat(zoom, axis=3)
+        tiles = np.concatenate([left, np.full_like(left[..., :1], np.nan), right], axis=2)
+        tiles = np.pad(tiles, ((0, -len(tiles) % columns), (0, zoom), (0, zoom)), constant_values=np.nan)
+        return np.vstack([np.hstack(row) for row in tiles.reshape(-1, columns, *tiles.shape[1:])])[
+            :-zoom, :-zoom
+        ]
 
 
 def learn_filters(

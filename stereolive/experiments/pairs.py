@@ -1,19 +1,21 @@
 """Rectified stereo pairs for the experiments: the user's, or rendered stand-ins."""
 
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from stereolive.errors import SourceError
 from stereolive.experiments.leaves import dead_leaves
+from stereolive.video.images import FORMATS, IMAGE_SUFFIXES, read_image
 
 WIDTH_PX = 320
 MIN_SIDE_PX = 48
 MAX_HEIGHT_PX = 3 * WIDTH_PX
 MAX_PAIRS = 40
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".ppm", ".pgm", ".webp")
 TRUTH_STEPS_PER_PX = 256
 _LAYOUT = (
     "Give a folder with one subfolder a scene, each holding a rectified left.png and right.png "
@@ -59,7 +61,7 @@ def _is_scene(path: Path) -> bool:
 
 
 def _find(scene: Path, stem: str) -> Path | None:
-    pictures = (path for path in sorted(scene.iterdir()) if path.suffix.lower() in PICTURE_SUFFIXES)
+    pictures = (path for path in sorted(scene.iterdir()) if path.suffix.lower() in IMAGE_SUFFIXES)
     return next((path for path in pictures if path.stem.lower() == stem), None)
 
 
@@ -90,8 +92,6 @@ def _load_pair(scene: Path) -> StereoPair:
 
 
 def _read_eye(scene: Path, eye: str) -> np.ndarray:
-    from stereolive.video import read_image
-
     path = _find(scene, eye)
     if path is None:
         raise SourceError(f"{scene} has no {eye} picture. {_LAYOUT}")
@@ -99,14 +99,12 @@ def _read_eye(scene: Path, eye: str) -> np.ndarray:
 
 
 def _read_truth_px(path: Path, size: tuple[int, int]) -> np.ndarray:
-    from PIL import Image
-
     advice = (
         f"Save it as 16-bit grey of {size[0]}x{size[1]}, holding pixels x {TRUTH_STEPS_PER_PX} "
         "and 0 for unknown, or remove it."
     )
     try:
-        with Image.open(path) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
             if image.size != size or not image.mode.startswith("I"):
                 raise SourceError(f"{path} has the wrong size or bit depth. {advice}")
             steps = np.asarray(image, np.float32)

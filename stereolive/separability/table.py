@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -70,8 +71,12 @@ def _parse(text: str) -> Trials:
     header = _find_header(text)
     first, second, _ = (header.cells[column] for column in header.columns)
     factors = (_Factor(first), _Factor(second))
-    conditions, counts = [], []
+    conditions, counts, above = [], [], 0
     for line, cells in _rows(text, header.separator):
+        if line < header.line:
+            above += len(cells) == len(header.cells) and _number(cells[header.columns[2]]) is not None
+            if above > 1:
+                raise _TableError("there are trials above this header. Move it to the top.", header.line)
         if line <= header.line or cells == header.cells:  # joined files repeat their header
             continue
         if len(cells) > len(header.cells) or len(cells) <= max(header.columns):
@@ -191,6 +196,7 @@ class _Factor:
         self.first_lines: list[int] = []
 
     def index(self, cell: str, line: int) -> int:
+        cell = unicodedata.normalize("NFC", cell)
         number = _number(cell)
         level = " ".join(cell.casefold().split()) if number is None else number
         if level not in self.indices:

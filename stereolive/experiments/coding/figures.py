@@ -50,9 +50,7 @@ def draw_filters(plain: BinocularFilters, after_channels: BinocularFilters) -> F
         axes, (plain, after_channels), ("PCA alone", "Sum and difference"), strict=True
     ):
         heading = f"{title}: mean kurtosis {filters.kurtosis.mean():.1f}"
-        style.show_image(
-            panel, filters.mosaic(), heading, cmap=greys, vmin=-1, vmax=1, interpolation="nearest"
-        )
+        style.show_image(panel, filters.mosaic(), heading, cmap=greys, vmin=-1, vmax=1, interpolation="none")
     style.letter_panels(axes)
     return figure
 

@@ -28,7 +28,7 @@ def decode_scenes(context: Context) -> Finding:
     assumed = ""
     if not scenes:
         scenes = list(Context(context.seed, quick=context.quick).pairs)
-        assumed = "No supplied pair has a disparity.png to score against, so this was tried only on rendered scenes. "
+        assumed = "No supplied pair has a disparity.png, so this was tried only on rendered scenes. "
     scenes = scenes[:2] if context.quick else scenes
     scored = [_errors(scene, _maps(scene, ROW_STEP), ROW_STEP) for scene in scenes]
     errors = {model: np.array([each[model] for each in scored]) for model in (*MODELS, LIVE)}
@@ -56,10 +56,10 @@ def decode_scenes(context: Context) -> Finding:
             "classic",
         ),
         improves(
-            "Normalisation removes the bias of raw excitation, and decodes better.",
-            "A cleaner map, without numbers (Fig. 2)",
+            "Normalisation removes the bias of raw excitation, and decodes better still.",
+            "Shown as maps, without numbers (Fig. 2)",
             "normalised",
-            "classic",
+            "subtractive",
         ),
         Claim(
             "Strong divisive suppression decodes about as well as normalisation.",
@@ -68,7 +68,8 @@ def decode_scenes(context: Context) -> Finding:
             f"{errors['divisive'].mean():.1f}%.",
             abs(strong - normalised) < COMPARABLE_POINTS,
             f"Mean error rates within {COMPARABLE_POINTS} percentage points.",
-            f"{assumed}“Strong” is {STRONG_SUPPRESSION} times our ordinary suppression.",
+            f"{assumed}“Strong” is {STRONG_SUPPRESSION} times our ordinary suppression. The poster gives no "
+            "strength, and the verdict depends on it.",
             about_natural_images=True,
         ),
         improves(
@@ -79,8 +80,8 @@ def decode_scenes(context: Context) -> Finding:
         Plate(
             "decoding",
             f"The plain decoder on {typical.name}, the scene of median difficulty, with the share of pixels "
-            f"over {BAD_PX} px out. White marks unknown truth. The live matcher uses normalised cells too, but "
-            "adds pooling between neighbours and other engineering that the poster does not have.",
+            f"over {BAD_PX} px out. Unknown truth, if any, is white. The live matcher uses normalised cells "
+            "too, but adds pooling between neighbours and other engineering that the poster does not have.",
             _draw_maps(typical),
         ),
         Plate(

@@ -22,7 +22,7 @@ def simple_and_complex() -> Finding:
     simple_swing, complex_swing = (np.ptp(r[matched]) / r[matched].max() for r in (simple[0], complex_cell))
     disparity_swing = np.ptp(complex_cell.mean(axis=1)) / complex_cell.mean(axis=1).max()
     claim = Claim(
-        "Four half-squared simple cells sum to a complex cell that signals disparity wherever the pattern lies.",
+        "Four half-squared simple cells sum to a complex cell, tuned to disparity but not to position.",
         "The model’s definition (Fig. 1)",
         f"Moving a grating changes a simple cell’s response by {simple_swing:.0%} and the complex cell’s by "
         f"{complex_swing:.1%}. Changing its disparity changes the complex cell’s by {disparity_swing:.0%}.",
@@ -33,7 +33,7 @@ def simple_and_complex() -> Finding:
         "simple-and-complex",
         "From simple to complex cells. (a) The quadrature pair of receptive fields in each eye. (b) As a "
         "grating drifts, the four simple cells take turns and their sum stays level. (c) A simple cell "
-        "confounds the grating’s position with its disparity. (d) The complex cell depends on disparity alone.",
+        "confounds position with disparity. (d) The complex cell depends on disparity alone.",
         _draw_simple_and_complex(cell, simple, complex_cell),
     )
     swings = {"simple": simple_swing, "complex": complex_swing, "complex_by_disparity": disparity_swing}
@@ -53,9 +53,9 @@ def modulation() -> Finding:
     rivals = [tuning.r_squared for variant, tuning in tunings.items() if variant != "classic"]
     claims = [
         Claim(
-            "Depth of modulation falls as one eye dominates.",
+            "The classic cell’s depth of modulation falls as one eye dominates.",
             "Simulated, without numbers (Fig. 4)",
-            f"The classic cell’s depth is {tunings['classic'].depth_of_modulation:.2f} when balanced and "
+            f"The depth is {tunings['classic'].depth_of_modulation:.2f} when balanced and "
             f"{unbalanced.depth_of_modulation:.2f} at a dominance of {unbalanced.ocular_dominance:.2f}. "
             f"It follows 2w(1 − w) / (w² + (1 − w)²) to within {formula_error:.0e}.",
             formula_error < 0.01,
@@ -77,7 +77,8 @@ def modulation() -> Finding:
         "modulation",
         "(a–d) Responses of balanced cells to drifting gratings (dots) with the best sinusoid (line). "
         "(e) Ocular dominance, right / (left + right) of the monocular responses. The subtractive cell has "
-        "none, since one eye alone never drives it. (f) Depth of modulation: the sinusoid’s amplitude over its mean.",
+        "none, since one eye alone never drives it. (f) Depth of modulation: the sinusoid’s amplitude over "
+        "its mean. The classic and normalised curves coincide.",
         _draw_modulation(tunings, dominance, depths),
     )
     table = Table(

@@ -1,5 +1,7 @@
 """Movellan et al.: do two factors act independently on a neuron's whole response histogram?"""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from stereolive.experiments import Claim, Context, Outcome, Plate, Table
@@ -37,7 +39,9 @@ def run(context: Context) -> Outcome:
     )
 
 
-def record_neurons(context: Context) -> dict[str, list[tuple[Trials, Analysis]]]:
+def record_neurons(
+    context: Context, surrounds: Sequence[str] = (HALVES, SHIFTS, NORMALISES)
+) -> dict[str, list[tuple[Trials, Analysis]]]:
     """Independent recordings of a model cell under each kind of surround, with their analyses."""
     rng = context.rng("spikes")
     plain, shifted = (neurons.classic_rates(px, context.rng("dots")) for px in (0, neurons.SHIFT_PX))
@@ -48,8 +52,8 @@ def record_neurons(context: Context) -> dict[str, list[tuple[Trials, Analysis]]]
     }
     count, resamples = (2, 1) if context.quick else (NEURONS, CEILING_RESAMPLES)
     recordings = {}
-    for surround, draw_rates in rates.items():
-        sessions = [neurons.poisson_trials(draw_rates(), rng) for _ in range(count)]
+    for surround in surrounds:
+        sessions = [neurons.poisson_trials(rates[surround](), rng) for _ in range(count)]
         recordings[surround] = [
             (t, analyse(t.histograms, rng, ceiling_resamples=resamples)) for t in sessions
         ]
@@ -81,11 +85,10 @@ def _surrounds(context: Context) -> Finding:
         Claim(
             "With so many parameters, the law fits the histograms it was trained on almost perfectly.",
             "144 parameters; median r above 0.99",
-            f"{parameters} parameters; median r {median[HALVES]['training_r']:.2f} for a neuron that obeys the "
-            f"law, and still {median[SHIFTS]['training_r']:.2f} for one that breaks it.",
-            parameters == 144 and median[HALVES]["training_r"] > 0.99,
-            "144 parameters, and the paper’s own figure: a median above 0.99.",
-            "Training fit depends on the firing rates and on the ridge penalty, and both are ours.",
+            f"{parameters} parameters; median r {median[HALVES]['training_r']:.2f} for a neuron that obeys "
+            f"the law, and still {median[SHIFTS]['training_r']:.2f} for one that breaks it.",
+            None,
+            "None: the training fit depends on the firing rates, and ours are not the paper’s.",
         ),
         Claim(
             "Where the law holds, it predicts left-out histograms about as well as sampling allows.",
@@ -110,8 +113,9 @@ def _surrounds(context: Context) -> Finding:
             against_ceiling(NORMALISES),
             gap[NORMALISES] < NEAR_CEILING,
             near_ceiling,
-            "The surround adds as much energy as the centre to a normalised cell’s pool, and every trial shows "
-            f"fresh dots. The law is not built in here, but {neurons.TRIALS} trials cannot reveal a small breach.",
+            "The surround adds as much energy as the centre to a normalised cell’s pool, and every trial "
+            f"shows fresh dots. The law is not built in here, but {neurons.TRIALS} trials cannot reveal a "
+            "small breach.",
         ),
     ]
     plates = [
@@ -127,8 +131,8 @@ def _surrounds(context: Context) -> Finding:
         Plate(
             "correlations",
             "(a–c) Mean tuning of the three model cells over all their recordings. (d–f) Correlation of "
-            "predicted with observed histograms: a dot a neuron, and a bar for the median. The ceiling is the "
-            "left-out correlation of data resampled from the fitted law.",
+            "predicted with observed histograms: a dot a neuron, and a bar for the median. The ceiling is "
+            "the left-out correlation of data resampled from the fitted law.",
             figures.draw_surrounds({name: [t for t, _ in each] for name, each in recordings.items()}, scores),
         )
     )
@@ -149,7 +153,8 @@ def _counter_examples() -> Finding:
     breach = {name: interaction(probabilities) for name, probabilities in examples.items()}
     index = {name: mean_separability(mean) for name, mean in means.items()}
     ours = {
-        name: f"Neuron {name}: largest interaction in log odds {breach[name]:.2g}; separability of the mean {index[name]:.3f}."
+        name: f"Neuron {name}: largest interaction in log odds {breach[name]:.2g}; "
+        f"separability of the mean {index[name]:.3f}."
         for name in examples
     }
     claims = [
@@ -171,8 +176,8 @@ def _counter_examples() -> Finding:
     plate = Plate(
         "counter-examples",
         "The two notions of separability are unrelated. Neuron A (top) obeys the law, yet its mean tuning "
-        "curves are not scaled copies of each other. Neuron B (bottom) has curves that are, yet its chance of "
-        "a high response depends on the product of x and y, which breaks the law.",
+        "curves are not scaled copies of each other. Neuron B (bottom) has curves that are, yet its chance "
+        "of a high response depends on the product of x and y, which breaks the law.",
         figures.draw_counter_examples(examples, means),
     )
     return Finding(claims, [plate], {"counter_examples": {"interaction": breach, "mean_separability": index}})

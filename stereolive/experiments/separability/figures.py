@@ -41,7 +41,7 @@ def draw_counter_examples(examples: dict[str, np.ndarray], means: dict[str, np.n
             )
             panel.set(title=f"{name}: P({word})", xlabel="x", xticks=[-2, 0, 2], yticks=[-2, 0, 2])
         row[0].set_ylabel("y")
-        for y, marker in zip((-1, 0, 2), "os^", strict=True):
+        for y, marker in zip((-1, 0, 1.5), "os^", strict=True):
             curve = means[name][:, np.searchsorted(GRID, y)]
             row[3].plot(GRID, curve, marker=marker, markersize=2.5, label=f"y = {y}".replace("-", "−"))
         row[3].set(title=f"{name}: mean tuning", xlabel="x", ylabel="Mean response", ylim=(0, None))

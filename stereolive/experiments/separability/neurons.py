@@ -28,9 +28,9 @@ def classic_rates(shift_px: float, rng: np.random.Generator) -> np.ndarray:
 
 
 def poisson_trials(rates: np.ndarray, rng: np.random.Generator) -> Trials:
-    """Spike counts from mean `rates`, shape (disparities, 2, 1 or `TRIALS`): without and with the surround."""
+    """Spike counts from mean `rates`, shape (disparities, surround off and on, 1 or `TRIALS`)."""
     counts = rng.poisson(rates, (len(DISPARITIES_PX), 2, TRIALS))
-    levels = [str(disparity_px) for disparity_px in DISPARITIES_PX], ["off", "on"]
+    levels = [str(disparity_px).replace("-", "−") for disparity_px in DISPARITIES_PX], ["off", "on"]
     conditions = np.indices(counts.shape)[:2].reshape(2, -1).T
     return Trials(("Disparity (px)", "Surround"), levels, conditions, counts.ravel())
 
