@@ -133,7 +133,8 @@ class FusionFilter:
         p_fused = self._belief[:, 0, 0].astype(np.float32)
         held = np.clip(self._held, -1e30, 1e30).astype(np.float32)
         state = np.where(np.isnan(held[0]), UNKNOWN, np.where(p_fused > 0.5, FUSED, DOUBLE)).astype(np.uint8)
-        return FusionState(*(array.reshape(self.shape) for array in (p_fused, state, *held)))
+        arrays: list[np.ndarray] = [p_fused, state, *held]
+        return FusionState(*(array.reshape(self.shape) for array in arrays))
 
 
 @njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")

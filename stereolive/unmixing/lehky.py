@@ -74,7 +74,7 @@ def _iterate(mixtures: Floats, images: Floats, mixing: Floats, count: int) -> No
                 first[x] = max(first[x] * first_gain[x] / first_weight, floor)
                 second[x] = max(second[x] * second_gain[x] / second_weight, floor)
                 first_sum, second_sum = first_sum + first[x], second_sum + second[x]
-            first_total, second_total = first_total + first_sum, second_total + second_sum
+            first_total, second_total = first_total + float(first_sum), second_total + float(second_sum)
             for i in range(n):
                 a, b, row = mixing[0, i], mixing[1, i], mixtures[i, y]
                 first_sum = second_sum = zero

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 from stereolive.experiments import Context, style
+from stereolive.experiments.pairs import StereoPair
+from stereolive.experiments.unmixing.trials import PAIRS, run_trials
 
 
 @pytest.mark.parametrize(
@@ -27,3 +29,12 @@ def test_quick_run_draws_its_figures_and_upholds_what_needs_few_repeats(name, pl
     for words in sure_to_hold:
         assert {claim.held for claim in outcome.claims if words in claim.statement} == {True}
     assert "NaN" not in json.dumps(outcome.values, default=np.ndarray.tolist)
+
+
+def test_pairs_with_nothing_to_unmix_are_scored_as_failures(rng):
+    dots = rng.integers(0, 256, (48, 48), np.uint8)
+    black_band = dots * (np.arange(48) < 5)[:, None].astype(np.uint8)
+    pairs = [StereoPair("same", dots, dots, None), StereoPair("black", black_band, black_band, None)]
+    scores = run_trials(Context(real_pairs=pairs, quick=True)).comparison_db
+    assert np.isfinite([by_stimulus[PAIRS] for by_stimulus in scores.values()]).all()
+    assert scores["Ours (edges)"][PAIRS] == pytest.approx([0, 0], abs=1e-6)

@@ -78,7 +78,7 @@ def _tables(trials: Trials) -> list[Table]:
     return [
         Table(
             "Median crosstalk in dB on noise-free 67/33 mixtures, and the time for one stereo pair. "
-            "Scores stop at 120 dB either way. A horizontal grating has no horizontal gradient for FastICA "
+            "Scores stop at -120 dB. A horizontal grating has no horizontal gradient for FastICA "
             "to find.",
             ("Method", *stimuli, "Time (ms)"),
             [

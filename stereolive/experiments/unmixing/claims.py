@@ -47,15 +47,15 @@ def lehky_claims(trials: Trials) -> list[Claim]:
             f"mixtures as they are give {outer_mixtures_db(MIXINGS[NARROW]):.1f} dB.",
             bool((narrow < wide + MARGIN_DB).all()),
             criterion=f"Neither median more than {MARGIN_DB:g} dB worse than at 67/33.",
-            assumed=f"They converge more slowly, so they get {ITERATIONS[NARROW]} iterations for "
+            assumed=f"They converge more slowly, so they get {ITERATIONS[NARROW]} iterations, not "
             f"{ITERATIONS[WIDE]}.",
         ),
         Claim(
             "The unmixing matrix W is the pseudo-inverse of the mixing matrix A.",
             "B W = M.",
-            f"B W differs from M by at most {gap:.2%} RMS in the median 67/33 runs.",
+            f"B W differs from M by at most {gap:.0e} of its RMS in the median 67/33 runs.",
             gap < 0.01,
-            criterion="Under 1%.",
+            criterion="Under 0.01.",
         ),
         Claim(
             "Crosstalk starts strong and decays to a level above zero.",
@@ -90,6 +90,7 @@ def ica_claims(trials: Trials) -> list[Claim]:
     worst_db = {name: runs.crosstalk_db.max() for name, runs in trials.ica.items()}
     negatives = np.concatenate([runs.reversed.ravel() for runs in trials.ica.values()])
     failed = (trials.sweep_db["FastICA, pixels"] > UNMIXED_DB).mean(axis=1)
+    by_angle = np.median(trials.sweep_db["FastICA, pixels"], axis=1)
     close = np.less(ANGLES_DEG, 15)
     return [
         Claim(
@@ -115,7 +116,8 @@ def ica_claims(trials: Trials) -> list[Claim]:
             "An increasing probability below 15 degrees.",
             "Failed starts: "
             + ", ".join(f"{share:.0%} at {angle}" for share, angle in zip(failed, ANGLES_DEG, strict=True))
-            + " degrees.",
+            + f" degrees. Median crosstalk is {by_angle[ANGLES_DEG.index(15)]:.0f} dB at 15 and "
+            f"{by_angle[0]:.0f} dB at 1.",
             bool(failed[close].mean() > failed[~close].mean() and failed[0] == failed.max()),
             criterion=f"More failures below 15 degrees, and most at 1. Success is {UNMIXED}.",
         ),

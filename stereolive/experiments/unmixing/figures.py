@@ -191,7 +191,7 @@ def _comparison(trials: Trials) -> Plate:
     accuracy.set_yticks(range(len(trials.comparison_db)), trials.comparison_db)
     accuracy.set_xlabel(f"{DB_LABEL}; lower is better")
     accuracy.invert_yaxis()
-    speed.set(xscale="log", xlabel="Time for one pair (ms)", xmargin=0.2)
+    speed.set(xscale="log", xlabel="Time for one pair (ms)", xmargin=0.25)
     style.letter_panels((accuracy, speed))
     caption = (
         "All methods on noise-free 67/33 mixtures of stereo pairs. (a) Each pair, and the median; the dotted "

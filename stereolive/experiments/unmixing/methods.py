@@ -42,6 +42,9 @@ def sklearn_minibatch_nmf(mixtures: Floats, rng: np.random.Generator) -> np.ndar
 
 
 def ica_on_pixels(mixtures: Floats, rng: np.random.Generator) -> np.ndarray:
+    if np.linalg.matrix_rank(np.cov(mixtures.reshape(len(mixtures), -1))) < 2:
+        # Only one picture varies, and whitening would divide by zero. Equal outputs score 0 dB.
+        return np.ones((len(mixtures), 2))
     return _components(FastICA(2), mixtures, rng).T
 
 
@@ -51,7 +54,7 @@ def ica_on_gradients(mixtures: Floats, rng: np.random.Generator) -> np.ndarray:
 
 def _components(model: NMF, mixtures: Floats, rng: np.random.Generator) -> np.ndarray:
     model.set_params(random_state=int(rng.integers(2**31)))
-    # Stopping unconverged, or on data of too low a rank, is a result here: the crosstalk shows it.
+    # Stopping unconverged is a result here: the crosstalk shows it.
     with warnings.catch_warnings(action="ignore"):
         return model.fit(mixtures.reshape(len(mixtures), -1).T).components_
 
