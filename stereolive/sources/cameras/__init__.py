@@ -3,6 +3,7 @@
 backend (linux, windows, macos, scripted) or streams -> connection -> feed -> pairing -> source
 """
 
+from contextlib import suppress
 from pathlib import Path
 
 from stereolive.errors import CameraError
@@ -13,12 +14,20 @@ from stereolive.sources.cameras.modes import start_feeds
 from stereolive.sources.cameras.source import CameraSource
 from stereolive.sources.cameras.specs import is_camera, is_url, listed_camera, public_name, stream_camera
 
-__all__ = ["Camera", "ask_permission", "is_camera", "list_cameras", "open_cameras", "public_name"]
+__all__ = ["Camera", "ask_permission", "is_camera", "list_cameras", "open_cameras", "pinned", "public_name"]
 
 
 def list_cameras() -> list[Camera]:
     """The connected cameras. None is switched on."""
     return current_backend().list()
+
+
+def pinned(spec: str) -> str:
+    """An index or device path as its port, for reopening it later. Anything else is unchanged."""
+    if is_camera(spec) and not is_url(spec):
+        with suppress(CameraError):  # opening will say what is wrong
+            return listed_camera(spec, list_cameras()).lasting_spec
+    return spec
 
 
 def ask_permission() -> None:
@@ -34,7 +43,7 @@ def open_cameras(
     Parameters
     ----------
     specs
-        Indices, device paths or stream URLs. With one, `left` and `right` are the same whole picture.
+        Indices, device paths, ports or stream URLs. With one, `left` and `right` are the whole picture.
     size
         The (width, height) to ask for first.
     swapped

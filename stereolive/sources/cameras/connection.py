@@ -9,7 +9,9 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing
+from http.client import HTTPException
 
+import cv2
 import numpy as np
 
 from stereolive.frames import Image
@@ -65,6 +67,12 @@ class Connection(threading.Thread):
                     exposure.release()
         except DeviceError as error:
             self._error = error
+        except (
+            cv2.error,
+            OSError,
+            HTTPException,
+        ):  # a device or stream that vanishes in the middle of a call
+            self._error = self._silence()
 
     def _open(self) -> Device:
         if self._camera.is_stream:

@@ -6,6 +6,8 @@ from typing import NamedTuple, Protocol
 
 from stereolive.frames import Image
 
+PORT_PREFIX = "port:"
+
 
 @dataclass(frozen=True)
 class Camera:
@@ -18,6 +20,11 @@ class Camera:
     @property
     def is_stream(self) -> bool:
         return not self.port
+
+    @property
+    def lasting_spec(self) -> str:
+        """A SOURCE that still means this camera after the indices have changed."""
+        return self.spec if self.is_stream else PORT_PREFIX + self.port
 
     def is_same(self, other: "Camera") -> bool:
         if self.is_stream:

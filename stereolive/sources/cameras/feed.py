@@ -58,6 +58,9 @@ class Feed:
         span_s = times_s[-1] - times_s[0] if times_s else 0.0
         return (len(times_s) - 1) / span_s if span_s > 0 else 0.0
 
+    def forget_rate(self) -> None:
+        self._times_s.clear()
+
     def describe(self) -> str:
         return f"{self.size[0]}×{self.size[1]} {self.connection.format} {self.rate_fps:.0f} fps"
 
@@ -90,7 +93,7 @@ class Feed:
     def _take(self, image: Image, time_s: float) -> None:
         if self._last_error is not None:
             self._last_error = None
-            self._times_s.clear()
+            self.forget_rate()
             self.reconnections += 1
         self._newest, self.size = image, (image.shape[1], image.shape[0])
         self._times_s.append(time_s)

@@ -23,20 +23,21 @@ class LinuxCameras:
     patience = Patience()
 
     def list(self) -> list[Camera]:
-        cameras = []
+        cameras: list[Camera] = []
         for found in sorted(enumerate_cameras(cv2.CAP_V4L2), key=lambda found: found.index):
-            node = SYSFS / Path(found.path).name
+            path = str(found.path)
+            node = SYSFS / Path(path).name
             usb = re.fullmatch(r"(\d+-[\d.]+):\d+\.(\d+)", (node / "device").resolve().name)
             rank = _rank(node)
             # Without permission nobody can ask a node what it is; a webcam's second node is its metadata.
-            if usb and rank and not os.access(found.path, os.R_OK):
+            if usb and rank and not os.access(path, os.R_OK):
                 continue
             if usb:
                 port = f"USB port {usb[1]}" + (f" ({usb[2]}.{rank})" if rank or usb[2] != "0" else "")
             else:
-                port = _bus(found.path) or found.path
+                port = _bus(path) or path
             twin = any(camera.port == port for camera in cameras)
-            cameras.append(Camera(found.path, found.name or "Camera", found.path if twin else port))
+            cameras.append(Camera(path, found.name or "Camera", path if twin else port))
         return cameras
 
     def ask_permission(self, wait: bool) -> None:

@@ -20,6 +20,7 @@ PAIR_MODES = (
 STEREO_MODES = (Mode((1280, 480), 30, "MJPG"), Mode((2560, 720), 30, "MJPG"), Mode((640, 240), 30, "MJPG"))
 TWO_EYES_ASPECT = 2.0
 PROOF_FRAMES = 4
+STREAM_SETTLE_S = 0.15
 # No other mode will cure these.
 FINAL = Trouble.UNPLUGGED, Trouble.DENIED
 STEPPED_DOWN = "The cameras work together only at a lower size or rate. Move one to another USB port."
@@ -78,7 +79,7 @@ def _step_down(backend: Backend, cameras: Sequence[Camera], modes: Sequence[Mode
 
 
 def _find_both_eyes(backend: Backend, cameras: Sequence[Camera]) -> list[Feed]:
-    working = []
+    working: list[Mode] = []
     for mode in STEREO_MODES:
         try:
             feeds = _try(backend, cameras, mode)
@@ -98,6 +99,12 @@ def _try(backend: Backend, cameras: Sequence[Camera], mode: Mode) -> list[Feed]:
     feeds = [Feed(backend, camera, mode) for camera in cameras]
     try:
         _await_frames(feeds, [1] * len(feeds))
+        if any(camera.is_stream for camera in cameras):
+            # A stream starts with a burst of old frames and arrives unevenly: neither shows its rate.
+            time.sleep(STREAM_SETTLE_S)
+            for feed in feeds:
+                feed.forget_rate()
+            time.sleep(STREAM_SETTLE_S)
         # Counted afresh, since the second camera to start can choke the first.
         _await_frames(feeds, [feed.connection.frame_count + PROOF_FRAMES for feed in feeds])
     except BaseException:

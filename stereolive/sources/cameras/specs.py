@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from stereolive.errors import CameraError
-from stereolive.sources.cameras.device import Camera
+from stereolive.sources.cameras.device import PORT_PREFIX, Camera
 
 SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "tcp")
 MAX_URL_LENGTH = 2000
@@ -24,11 +24,11 @@ def is_url(spec: object) -> bool:
 
 
 def is_camera(spec: str | int | Path) -> bool:
-    """Whether `spec` is a camera index, a device path or a stream URL. A folder named 0 is a folder."""
+    """Whether `spec` is a camera index, device path, port or stream URL. A folder named 0 is a folder."""
     if isinstance(spec, int) or is_url(spec):
         return True
-    if isinstance(spec, str) and re.fullmatch(r"[0-9]{1,4}", spec):
-        return not Path(spec).exists()
+    if isinstance(spec, str) and (re.fullmatch(r"[0-9]{1,4}", spec) or spec.startswith(PORT_PREFIX)):
+        return not os.path.lexists(spec)
     path = str(spec)
     return path.startswith("/dev/") and os.path.realpath(path).startswith(("/dev/video", "/dev/v4l/"))
 
@@ -69,12 +69,14 @@ def stream_camera(url: str) -> Camera:
 
 
 def listed_camera(spec: str | int | Path, cameras: Sequence[Camera]) -> Camera:
-    """The camera that an index or device path means now."""
+    """The camera that an index, device path or port means now."""
     text = str(spec)
     meanings = (str(int(text)), f"/dev/video{int(text)}") if text.isdecimal() else (os.path.realpath(text),)
     for camera in cameras:
-        if camera.spec in meanings:
+        if camera.spec in meanings or camera.lasting_spec == text:
             return camera
+    if text.startswith(PORT_PREFIX):
+        raise CameraError(f"No camera is plugged into {text.removeprefix(PORT_PREFIX)}. Plug it in there.")
     if not cameras:
         raise CameraError(f"There is no camera {text}: none is connected. Plug one in and try again.")
     choices = ", ".join(f"{camera.spec} ({camera.name})" for camera in cameras)

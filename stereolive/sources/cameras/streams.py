@@ -2,6 +2,8 @@
 
 import os
 import string
+import time
+from base64 import b64encode
 from collections import deque
 from contextlib import ExitStack
 from http.client import HTTPException, HTTPResponse
@@ -16,6 +18,7 @@ from stereolive.sources.cameras.device import Device, DeviceError, Frame, Patien
 from stereolive.sources.cameras.jpeg import START, JpegSplitter
 
 CHUNK_BYTES = 1 << 18
+READ_S = 0.3
 FFMPEG_OPTIONS = {
     "format_whitelist": "rtsp,rtp,mpegts,flv,live_flv,matroska,h264,hevc,mjpeg,mpjpeg",
     "protocol_whitelist": "http,https,tcp,tls,rtp,udp,rtmp",
@@ -31,12 +34,13 @@ def open_stream(url: str, patience: Patience) -> Device:
         return _open_with_ffmpeg(url, patience, otherwise=Trouble.UNREACHABLE)
     with ExitStack() as cleanup:
         try:
-            response = cleanup.enter_context(_get(url, patience.lost_s))
+            response = cleanup.enter_context(_get(url, patience.first_frame_s))
             _check(response)
-            head = response.read1(CHUNK_BYTES)
+            multipart = response.headers.get_content_maintype() == "multipart"
+            head = b"" if multipart else response.read1(CHUNK_BYTES)
         except (OSError, HTTPException, ValueError):  # their texts can quote the address
             raise DeviceError(Trouble.UNREACHABLE) from None
-        if response.headers.get_content_maintype() == "multipart" or head.lstrip().startswith((b"--", START)):
+        if multipart or head.lstrip().startswith((b"--", START)):
             cleanup.pop_all()
             return _JpegStream(response, head)
     return _open_with_ffmpeg(url, patience, otherwise=Trouble.NOT_VIDEO)
@@ -51,15 +55,18 @@ def _get(url: str, timeout_s: float) -> HTTPResponse:
     if response.status != 401 or parts.username is None:
         return response
 
-    logins = request.HTTPPasswordMgrWithDefaultRealm()
-    logins.add_password(None, address, unquote(parts.username), unquote(parts.password or ""))
-    digest = response.headers.get("WWW-Authenticate", "").lower().startswith("digest")
-    handler = request.HTTPDigestAuthHandler(logins) if digest else request.HTTPBasicAuthHandler(logins)
-    opener.add_handler(handler)
-    again = request.Request(address)
-    again.timeout = timeout_s
     response.close()
-    return handler.http_error_401(again, response, 401, "", response.headers) or response
+    name, password = unquote(parts.username), unquote(parts.password or "")
+    again = request.Request(address)
+    if not response.headers.get("WWW-Authenticate", "").lower().startswith("digest"):
+        again.add_header("Authorization", "Basic " + b64encode(f"{name}:{password}".encode()).decode())
+        return opener.open(again, timeout=timeout_s)
+    logins = request.HTTPPasswordMgrWithDefaultRealm()
+    logins.add_password(None, address, name, password)
+    digest = request.HTTPDigestAuthHandler(logins)
+    opener.add_handler(digest)
+    again.timeout = timeout_s
+    return digest.http_error_401(again, response, 401, "", response.headers) or response
 
 
 def _check(response: HTTPResponse) -> None:
@@ -89,18 +96,18 @@ class _JpegStream:
         self._pictures: deque[bytes] = deque()
 
     def read(self) -> Frame | None:
+        give_up_s = time.perf_counter() + READ_S
         while not self._pictures:
+            if time.perf_counter() > give_up_s:  # a trickle of bytes must not keep this thread for ever
+                return None
             self._pictures.extend(self._splitter.feed(self._receive()))
         image = cv2.imdecode(np.frombuffer(self._pictures.popleft(), np.uint8), cv2.IMREAD_COLOR)
         return None if image is None else Frame(image)
 
     def _receive(self) -> bytes:
-        try:
-            chunk, self._head = self._head or self._response.read1(CHUNK_BYTES), b""
-        except (OSError, HTTPException):
-            chunk = b""
+        chunk, self._head = self._head or self._response.read1(CHUNK_BYTES), b""
         if not chunk:
-            raise DeviceError(Trouble.STALLED, "Check the camera app and the network.")
+            raise ConnectionError("the stream has ended")
         return chunk
 
     def hold_exposure(self, hold: bool) -> bool:

@@ -85,7 +85,7 @@ def _listed(api: int) -> list[Camera]:
         Camera(
             str(found.index),
             found.name,
-            (found.path or "virtual").lower().partition("#{")[0].removeprefix("\\\\?\\"),
+            (found.path or f"virtual {found.name}").lower().partition("#{")[0].removeprefix("\\\\?\\"),
         )
         for found in enumerate_cameras(api)
     ]
