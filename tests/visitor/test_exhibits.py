@@ -146,9 +146,9 @@ def test_the_tuning_curve_builds_up_and_a_negative_turns_it_over():
 
 def test_the_difference_shows_the_near_toy_and_unrelated_pictures_share_little():
     shown = play("channels", 5.1, rate_fps=2)[-1]
-    toy = stimuli.scene("channels", SIZE).truth_px(5) > 20
-    light = shown.pictures["difference"].max(axis=2)
-    assert light[toy].mean() > 2 * light[:100].mean()
+    light = cv2.resize(shown.pictures["difference"], (32, 24), interpolation=cv2.INTER_AREA).max(axis=2)
+    toy, wall = light[10:14, 12:20], light[:7]
+    assert toy.mean() > 2 * wall.mean()
     assert shown.chart.shared > 0.6
     assert play("channels", 0.3, scene="unmix")[-1].chart.shared < 0.3
 

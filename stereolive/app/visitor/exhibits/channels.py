@@ -14,6 +14,7 @@ from stereolive.render.eyes import converged_right
 from stereolive.render.paint import grey
 
 DIFFERENCE_GAIN = 0.9
+TRIM = 0.08  # of each side, where one camera's frame ends and would outshine any real difference
 # Dark where the eyes agree, and in an eye's own colour where that eye sees the brighter patch.
 _STOPS = (palette.TEXT, palette.RIGHT_EYE, palette.BACKGROUND, palette.LEFT_EYE, palette.TEXT)
 _COLOURS = np.column_stack(
@@ -27,7 +28,10 @@ class Channels(Exhibit):
         self._shared: float | None = None
 
     def _advance(self, result: Result, dt_s: float) -> Display:
-        left, right = result.left, converged_right(result)
+        height, width = result.left.shape[:2]
+        rows, columns = int(TRIM * height), int(TRIM * width)
+        shared_view = np.s_[rows : height - rows, columns : width - columns]
+        left, right = result.left[shared_view], converged_right(result)[shared_view]
         left_grey, right_grey = grey(left), grey(right)
         found = sum_and_difference(left_grey[::4, ::4], right_grey[::4, ::4])
         # One camera is often brighter all over, which says nothing about the scene.
