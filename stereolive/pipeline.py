@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from stereolive import unmixing
 from stereolive.disparity import DisparityMap, EnergyStereo
 from stereolive.frames import Image, RawPair
 from stereolive.fusion import Fusion, FusionStage, Rivalry
@@ -128,6 +129,7 @@ def _search_px(low: int | None, high: int | None, placed_px: tuple[int, int]) ->
 
 def warm_up() -> None:
     """Compile, or load from the cache, every kernel that a frame with default settings needs."""
+    unmixing.warm_up()
     dots = np.random.default_rng(0).integers(0, 256, (96, 136, 3), np.uint8)
     pipeline = Pipeline(settings=Settings().changed("rig", align=False))
     for time_s in (0.0, 0.04):

@@ -159,6 +159,8 @@ def cell_costs(
             respond_cell_row(left, right, row, down, along, tuning, columns, responses)
             prepare_left(responses[0])
             prepare_left(responses[2])
+            for plane in range(ENERGY + 1):  # a cell's lower pixel may look one past the last
+                responses[3, plane, RESPONSE_PAD + width] = responses[3, plane, RESPONSE_PAD + width - 1]
             if variant == NORMALISED:
                 _normalised_row(responses, width, high_px, count, recent[row % 3])
             else:

@@ -91,7 +91,7 @@ def _clear(state: Floats, least: Floats) -> None:
 
 
 @inlined
-def _read_out(costs: Floats, totals: Floats, count: int, notes: Floats) -> None:
+def _read_out(costs: Floats, totals: Floats, width: int, high_px: int, count: int, notes: Floats) -> None:
     """Add `costs` to `totals`, and note each cell's winner."""
     cells, lanes = costs.shape
     for cell in range(cells):
@@ -117,7 +117,10 @@ def _read_out(costs: Floats, totals: Floats, count: int, notes: Floats) -> None:
         notes[LEAD, cell] = smallest(rival) - notes[BEST, cell]
         nearer, farther = max(winner - 1, 0), min(winner + 1, count - 1)
         own = int16(costs[cell, winner])
-        flanks = int16(costs[cell, max(winner - 3, 0)]) + costs[cell, min(winner + 3, count - 1)]
+        # Lanes that look outside the picture cost more whatever it shows, so they are no flanks.
+        first = clamp(high_px - 2 * cell + 2, 0, winner)
+        last = clamp(high_px - 2 * cell + width - 3, winner, count - 1)
+        flanks = int16(costs[cell, max(winner - 3, first)]) + costs[cell, min(winner + 3, last)]
         notes[DIP, cell] = flanks - 2 * own
         notes[NEARER, cell] = (
             OWN_WEIGHT * (int16(costs[cell, nearer]) - own) + totals[cell, nearer] - notes[BEST, cell]
@@ -213,5 +216,5 @@ def pool_and_read(
             rightward = _advance(state, cells, rightward, cost, x, step, sideways[x], total, True)
             leftward = _advance(state, cells + 1, leftward, cost, back, step, sideways[back + 1], total, True)
             least[x] = _advance(state, x, least[x], cost, x, step, vertical[x], total, True)
-        _read_out(cost, total, count, notes)
+        _read_out(cost, total, width, high_px, count, notes)
         _publish(notes, cells, y, width, high_px, count, claims, out)

@@ -94,7 +94,7 @@ def _find_shifted(new: Floats, old: Floats, width: int, patches: Floats) -> None
         dx, dy, variance_x, variance_y, correlation, texture = patch_shift(new, old, x, y, x, 1)
         slid = max(dx * dx - 4 * variance_x, 0) + max(dy * dy - 4 * variance_y, 0) > SHIFT_PX**2
         patches[0, site] = texture
-        patches[1, site] = slid or correlation < 0.6
+        patches[1, site] = slid or correlation < 0.3
 
 
 @kernel

@@ -1,0 +1,58 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import stereolive as sl
+from stereolive import fusion, stimuli
+
+SIZE = (320, 240)
+
+
+@pytest.fixture(scope="module")
+def scene():
+    return stimuli.scene("room", SIZE)
+
+
+def pair_at(scene, time_s):
+    return sl.RawPair(*scene.render(time_s), time_s)
+
+
+def test_the_three_models_read_the_built_in_scene(scene):
+    pipeline = sl.Pipeline()
+    for time_s in np.arange(4, 5, 0.1):
+        result = pipeline.process(pair_at(scene, time_s))
+    assert np.median(np.abs(result.disparity.disparity_px - scene.truth_px(time_s))) < 0.3
+    assert result.unmixing.crosstalk_db < -25
+    assert {fusion.FUSED, fusion.DOUBLE} <= set(np.unique(result.fusion.state))
+    assert result.dt_s == pytest.approx(0.1)
+
+
+def test_a_setting_changed_while_paused_acts_without_advancing_time(scene):
+    pipeline = sl.Pipeline()
+    before = [pipeline.process(pair_at(scene, time_s)) for time_s in (1.0, 1.1)][-1]
+    pipeline.configure(before.settings.changed("disparity", min_disparity_px=-5, max_disparity_px=4))
+    after = pipeline.recompute()
+    assert (after.time_s, after.dt_s, after.settings) == (1.1, 0, pipeline.settings)
+    assert after.disparity.disparity_px.max() <= 4 < before.disparity.disparity_px.max()
+
+
+@pytest.mark.parametrize("change", [{"restart": True}, {"time_s": -1.0}, {"time_s": float("nan")}])
+def test_a_restart_or_time_running_backwards_forgets_the_past(change, scene):
+    pipeline, pair = sl.Pipeline(), pair_at(scene, 5)
+    pipeline.process(pair_at(scene, 4.9))
+    result, fresh = pipeline.process(replace(pair, **change)), sl.Pipeline().process(pair)
+    assert result.dt_s == 0
+    np.testing.assert_array_equal(result.disparity.disparity_px, fresh.disparity.disparity_px)
+    np.testing.assert_array_equal(result.fusion.p_fused, fresh.fusion.p_fused)
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 3), (3, 2, 3), (48, 64, 3)])
+@pytest.mark.parametrize("level", [0, 255])
+def test_blank_pictures_claim_nothing(shape, level):
+    pipeline, image = sl.Pipeline(), np.full(shape, level, np.uint8)
+    for time_s in (0, 0.1, 0.1):
+        result = pipeline.process(sl.RawPair(image, image, time_s))
+        assert not result.disparity.valid.any()
+        assert not result.unmixing.separable
+        assert (result.fusion.state == fusion.UNKNOWN).all()

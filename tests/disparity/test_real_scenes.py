@@ -1,0 +1,55 @@
+"""Accuracy on published pairs and on webcam video."""
+
+import cv2
+import numpy as np
+import pytest
+
+import stereolive as sl
+from stereolive.bench import score_scene
+from stereolive.disparity.peer import grey, sgbm_disparity
+from stereolive.sources.benchmarks import scene_folders
+
+
+@pytest.fixture(scope="module")
+def scores(data):
+    return {scene.name: score_scene(scene) for scene in scene_folders(data / "pairs")}
+
+
+def test_makes_far_fewer_errors_than_sgbm(scores):
+    ours, theirs = np.mean(
+        [[(errors.bad, errors.fine) for errors in pair] for pair in scores.values()], axis=0
+    )
+    assert ours[0] < 0.72 * theirs[0]
+    assert ours[1] < 0.87 * theirs[1]
+
+
+@pytest.mark.parametrize("name", ["kitti2015-000010", "kitti2015-000046", "mbeval3q-playtable"])
+def test_slanted_floors_are_no_worse_than_sgbms(name, scores):
+    ours, theirs = scores[name]
+    assert ours.bad < theirs.bad
+
+
+def test_error_falls_as_confidence_rises_and_most_pixels_are_kept(scores):
+    bad, counted = np.sum([ours.by_confidence for ours, _ in scores.values()], axis=0)
+    assert (np.diff(bad / counted) < 0).all()
+    assert np.mean([ours.valid - theirs.valid for ours, theirs in scores.values()]) > 0
+
+
+def test_still_parts_of_a_video_flicker_far_less_than_with_sgbm(data):
+    """Run with -s for the ratio."""
+    folder = data / "video" / "lenacv-office"
+    rig, stereo = sl.load_calibration(folder / "stereo_cam.yml"), sl.EnergyStereo()
+    last, jumps = None, []
+    with sl.open_source(folder / "left_video.avi", folder / "right_video.avi") as source:
+        for pair in source:
+            left, right = rig.rectify(pair.left, pair.right)
+            maps = stereo.update(left, right, 1 / 15), sgbm_disparity(left, right, (0, 127))
+            now = np.array([cv2.GaussianBlur(grey(left), (0, 0), 2), *(each.disparity_px for each in maps)])
+            if last is not None:
+                change = np.abs(now - last)
+                still = cv2.dilate(change[0], np.ones((15, 15))) < 4
+                jumps.append((change[1:, still] > 2).sum(axis=1))
+            last = now
+    ours, theirs = np.sum(jumps, axis=0)
+    print(f"flicker ratio {ours / theirs:.2f}")
+    assert ours < 0.35 * theirs
