@@ -13,7 +13,7 @@ import cv2
 from stereolive.cli import main
 from stereolive.errors import CameraError
 from stereolive.sources import open_source
-from stereolive.sources.cameras import list_cameras, open_cameras
+from stereolive.sources.cameras import list_cameras, open_cameras, pinned
 
 VIDIOC_S_CTRL, VIVID_DISCONNECT, BRIGHTNESS = 0xC008561C, 0x00F0F041, 0x00980900
 NOBODY = 65534
@@ -58,7 +58,7 @@ def check_refusals(left, right):
 def check_unplug_and_return(left, right):
     control(left, BRIGHTNESS, 60)
     control(right, BRIGHTNESS, 200)
-    with open_source(left, right) as source:
+    with open_source(pinned(left), pinned(right)) as source:
         pairs = [source.read(30) for _ in range(20)]
         print(source.status())
         assert pairs[-1].left.mean() < pairs[-1].right.mean()

@@ -9,6 +9,7 @@ from statistics import median
 
 from stereolive.frames import Image, RawPair
 from stereolive.sources.base import Source, SourceStatus
+from stereolive.sources.cameras.device import Trouble
 from stereolive.sources.cameras.feed import Feed, close_feeds
 from stereolive.sources.cameras.modes import label
 from stereolive.sources.cameras.pairing import Pairer, Timed
@@ -62,6 +63,7 @@ class CameraSource(Source):
         cameras = [feed.camera for feed in self._feeds]
         faults = [
             f"{label(cameras, side, self._swapped)} {error}"
+            + ("" if error.trouble is Trouble.LOGIN else " It will reconnect by itself.")
             for side, feed in enumerate(self._feeds)
             if (error := feed.error)
         ]

@@ -124,7 +124,7 @@ def _open_with_ffmpeg(url: str, patience: Patience, otherwise: Trouble) -> Devic
     os.environ["OPENCV_FFMPEG_IS_THREAD_SAFE"] = "1"
     parameters = {
         cv2.CAP_PROP_OPEN_TIMEOUT_MSEC: round(1000 * patience.first_frame_s),
-        cv2.CAP_PROP_READ_TIMEOUT_MSEC: round(1000 * patience.lost_s),
+        cv2.CAP_PROP_READ_TIMEOUT_MSEC: round(1000 * patience.first_frame_s),  # key frames can be far apart
         cv2.CAP_PROP_N_THREADS: 1,  # each further decoding thread adds a frame of delay
     }
     capture = cv2.VideoCapture(
