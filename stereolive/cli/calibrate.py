@@ -1,0 +1,147 @@
+"""`stereolive calibrate`."""
+
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from stereolive.cli.options import NO_OPTIONS, Options, progress_bar, say
+from stereolive.errors import CalibrationError, OutputError
+from stereolive.files import writing
+
+if TYPE_CHECKING:
+    from stereolive.frames import RawPair
+    from stereolive.rig.board import Collector
+    from stereolive.sources import Source
+
+MAX_EXAMINED = 120  # pairs of a file, spread over its length
+MAX_LISTED = 10
+RULER_TOLERANCE = 0.05
+
+
+def calibrate(
+    *source: str,
+    out: Path,
+    board: str = "9x6",
+    square_mm: float | None = None,
+    charuco: bool = False,
+    ros: Path | None = None,
+    seconds: float = 300.0,
+    options: Options = NO_OPTIONS,
+) -> None:
+    """Calibrate two cameras from pictures of a board. A poor result is explained and not saved.
+
+    Parameters
+    ----------
+    source
+        Two folders, patterns, videos or cameras, or one that holds both eyes.
+    out
+        The calibration file to create, such as rig.yml.
+    board
+        Inner corners, where four squares meet, across and down.
+    square_mm
+        The side of one square as printed. Without it, the calibration gives no metres.
+    charuco
+        The board is a ChArUco board.
+    ros
+        Also write ROS camera_info files into this folder.
+    seconds
+        With cameras, stop collecting after this long.
+    """
+    from stereolive.rig import save_calibration, save_ros
+    from stereolive.rig.board import Board, Collector
+
+    asked = Board.parse(board, square_mm, charuco=charuco)
+    _check_request(source, out, ros, square_mm)
+    collector = Collector(asked)
+    with options.open(source) as (opened, settings, _):
+        if opened.kind == "camera":
+            _guide(opened, collector, seconds)
+        else:
+            with progress_bar("Finding the board", min(opened.pair_count or 1, MAX_EXAMINED)) as advance:
+                collector.gather(_samples(opened, advance))
+        for note in opened.status().notes:
+            say(note)
+    if collector.board != asked:
+        say(f"The pictures show a {collector.board}, so that is used.")
+    if collector.views:
+        _list_skipped(collector.skipped)
+    try:
+        report = collector.calibrate((f"{opened.name} (left)", f"{opened.name} (right)"))
+        _check_ruler(report.calibration.baseline_mm, settings.rig.baseline_mm)
+    except CalibrationError as error:
+        raise CalibrationError(
+            f"{opened.name} gives no good calibration, so none is saved. {error}"
+        ) from error
+    save_calibration(report.calibration, out)
+    if ros:
+        save_ros(report.calibration, ros)
+    say("\n".join([*report.lines(), f"Wrote {out}"]))
+
+
+def _check_request(source: tuple[str, ...], out: Path, ros: Path | None, square_mm: float | None) -> None:
+    if not source:
+        raise CalibrationError(
+            "Name the pictures or cameras, as in: stereolive calibrate left right --out rig.yml"
+        )
+    if ros and square_mm is None:
+        raise CalibrationError("ROS files are in metres. Add --square-mm.")
+    for path in (out, *([ros / "left.yaml", ros / "right.yaml"] if ros else [])):
+        with writing(path):
+            if path.exists():
+                raise OutputError(f"{path} already exists. Choose a new name, or remove it.")
+
+
+def _check_ruler(found_mm: float | None, measured_mm: float | None) -> None:
+    if found_mm and measured_mm and abs(found_mm / measured_mm - 1) > RULER_TOLERANCE:
+        raise CalibrationError(
+            f"The board gives a baseline of {found_mm:.1f} mm, but --baseline-mm is {measured_mm:g}. "
+            "Measure a printed square again."
+        )
+
+
+def _list_skipped(skipped: list[tuple[str, str]]) -> None:
+    for name, why in skipped[:MAX_LISTED]:
+        say(f"Skipped {name}. {why}")
+    if len(skipped) > MAX_LISTED:
+        say(f"Skipped {len(skipped) - MAX_LISTED} more.")
+
+
+def _samples(
+    source: "Source", advance: Callable[[], None]
+) -> Iterator[tuple[str, "RawPair", "RawPair | None"]]:
+    """Named pairs from all through a file. A video's frame comes with the next, which shows its motion."""
+    sparse = (source.pair_count or 0) > MAX_EXAMINED
+    following = source.read()
+    for step in range(1, MAX_EXAMINED + 1):
+        if (pair := following) is None:
+            return
+        following, files = source.read(), _picture_names(source, pair.time_s)
+        yield " + ".join(files) or f"the pair at {pair.time_s:.2f} s", pair, None if files else following
+        advance()
+        next_s = step * (source.duration_s or 0) / MAX_EXAMINED
+        if sparse and following and next_s > following.time_s + 1 / source.rate_fps:
+            source.seek(next_s)
+            following = source.read()
+
+
+def _picture_names(source: "Source", time_s: float) -> list[str]:
+    from stereolive.sources.sequences import ImageTrack
+
+    tracks = [track for track in getattr(source, "tracks", ()) if isinstance(track, ImageTrack)]
+    from_s = time_s + getattr(source, "_origin_s", 0.0) - 0.5 / source.rate_fps
+    return [path.name for track in tracks for _, path in [next(track.files(from_s), (0, track.path))]]
+
+
+def _guide(cameras: "Source", collector: "Collector", seconds: float) -> None:
+    """Capture by itself, saying each new instruction once."""
+    deadline_s, said = time.monotonic() + seconds, ""
+    while collector.advice().progress < 1 and time.monotonic() < deadline_s:
+        pair = cameras.read(1.0)
+        while newer := cameras.read(0):
+            pair = newer
+        if pair:
+            collector.watch(pair)
+        words = cameras.status().fault or f"{len(collector.views)} captured. {collector.advice().text}"
+        if words != said:
+            say(said := words)

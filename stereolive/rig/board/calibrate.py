@@ -1,0 +1,227 @@
+"""From board views to a calibration that has earned trust, or to the reason why not."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from stereolive.errors import CalibrationError
+from stereolive.frames import Floats
+from stereolive.rig.board.coverage import covered_cells
+from stereolive.rig.board.fitting import LENSES, Lens, fit_rig, folds_back, row_errors_px
+from stereolive.rig.board.pattern import Board, BoardView
+from stereolive.rig.board.screening import Solo, disagreements_px, fit_alone, relative_poses, why_inconsistent
+from stereolive.rig.calibration import Calibration
+from stereolive.rig.camera import Size
+from stereolive.rig.warp import Warp, working_scale
+
+MIN_PAIRS = 6
+FOLDS = 3
+MIN_TILT_RANGE_DEG = 10.0  # boards in parallel planes leave the focal length open
+MIN_COVERAGE, GOOD_COVERAGE = 0.15, 0.5
+MIN_USABLE_SHARE = 0.4
+MIN_BASELINE_SHARE = 0.002  # of the board's distance
+EARNED = 0.95  # more terms must cut the held-out error to this share
+OUTLIER_MEDIANS = 4.0
+# Pixels of a frame 640 wide; they grow with larger frames.
+MAX_ROW_ERROR_PX = 0.5
+MAX_LENS_ERROR_PX = 1.0
+MAX_DISAGREEMENT_PX = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class BoardReport:
+    """A calibration, and the evidence for it.
+
+    Attributes
+    ----------
+    lens_errors_px
+        Mean row error on held-out views, for each lens model that could be fitted.
+    rejected
+        The name of each pair that was left out, and why.
+    usable_share
+        Of the rectified view, what both cameras see.
+    """
+
+    calibration: Calibration
+    lens: str
+    lens_errors_px: dict[str, float]
+    used: tuple[BoardView, ...]
+    rejected: tuple[tuple[str, str], ...]
+    usable_share: float
+    coverage: float
+
+    @property
+    def row_error_px(self) -> float:
+        return self.lens_errors_px[self.lens]
+
+    def lines(self) -> list[str]:
+        """The report in words."""
+        rig, reordered = self.calibration, sum(view.reordered for view in self.used)
+        tried = "; ".join(f"{name}: {error_px:.2f}" for name, error_px in self.lens_errors_px.items())
+        lines = [
+            f"Row error: {self.row_error_px:.2f} px (mean, on held-out views)",
+            f"Baseline: {rig.baseline_mm:.1f} mm. Check it with a ruler, from lens centre to lens centre."
+            if rig.baseline_mm
+            else f"Baseline: {np.linalg.norm(rig.translation):.2f} squares. Without their size, no metres.",
+            f"Usable area: {self.usable_share:.0%} of the picture. The board covered {self.coverage:.0%}.",
+            f"Lens model: {self.lens} (held-out px, {tried})",
+            f"Pairs used: {len(self.used)}"
+            + f", {reordered} with reversed corners repaired" * bool(reordered),
+            *(f"Rejected {name}: {why}" for name, why in self.rejected),
+        ]
+        if self.coverage < GOOD_COVERAGE:
+            lines.append(
+                "Rows are unchecked where the board never went. More pairs near the edges would help."
+            )
+        if rig.translation[0] > 0:
+            lines.append(
+                "The eyes are swapped: the first camera stands on the right. This file allows for it."
+            )
+        return lines
+
+
+def calibrate_views(
+    board: Board, views: Sequence[BoardView], sizes: tuple[Size, Size], names: tuple[str, str] = ("", "")
+) -> BoardReport:
+    """Screen the pairs, choose a lens model by held-out row error, and fit it to all that remain.
+
+    Raises
+    ------
+    CalibrationError
+        With the cause, if the result would not be a good calibration.
+    """
+    if len(views) < MIN_PAIRS:
+        raise CalibrationError(
+            f"Both cameras saw the board in only {len(views)} different poses. At least {MIN_PAIRS} are needed, "
+            "and 15 are better."
+        )
+    screen = _Screen(board, views, sizes, names)
+    try:
+        return screen.report()
+    except cv2.error as error:
+        raise screen.refusal("The fit did not settle. Take new pairs, with the board tilted more.") from error
+
+
+class _Screen:
+    """The pairs still in play, with each camera's own fit to them."""
+
+    def __init__(
+        self, board: Board, views: Sequence[BoardView], sizes: tuple[Size, Size], names: tuple[str, str]
+    ) -> None:
+        self.board, self.views, self.sizes, self.names = board, list(views), sizes, names
+        self.rejected: list[tuple[str, str]] = []
+        self.pixel = max(1.0, max(sizes[0]) / 640)
+        self.solos: list[Solo] = []
+
+    def report(self) -> BoardReport:
+        self._fit_alone()
+        lens_px = np.maximum(*(solo.errors_px for solo in self.solos))
+        if self._reject(lens_px, MAX_LENS_ERROR_PX, "blurred or misplaced corners"):
+            self._fit_alone()
+        coverage = float(min(covered_cells(self.views, self.sizes).mean(axis=(1, 2))))
+        self._check_pictures(coverage)
+        disagreement_px = disagreements_px(self.board, self.views, *self.solos)
+        self._reject(disagreement_px, MAX_DISAGREEMENT_PX, "left and right do not show the same moment")
+        self._reject(row_errors_px(self._trial(), self.views), MAX_ROW_ERROR_PX, "the board moved")
+        self._check_pictures(coverage := float(min(covered_cells(self.views, self.sizes).mean(axis=(1, 2)))))
+        fits = {lens.name: fit for lens in LENSES if (fit := self._cross_validate(lens))}
+        if not fits:
+            raise self.refusal("No lens model fits the whole picture. Add pairs with the board at its edges.")
+        best_px = min(error_px for _, error_px in fits.values())
+        lens = next(name for name, (_, error_px) in fits.items() if EARNED * error_px <= best_px)
+        calibration, error_px = fits[lens]
+        if not error_px <= MAX_ROW_ERROR_PX * self.pixel:
+            limit = f"{MAX_ROW_ERROR_PX * self.pixel:.1f}"
+            raise self._inconsistent(f"rows still differ by {error_px:.1f} px (the limit is {limit})")
+        usable_share = _usable_share(calibration, self.sizes)
+        if usable_share < MIN_USABLE_SHARE:
+            raise self.refusal(
+                f"The cameras share only {usable_share:.0%} of the view. Point them the same way."
+            )
+        errors_px = {name: error_px for name, (_, error_px) in fits.items()}
+        return BoardReport(
+            calibration, lens, errors_px, tuple(self.views), tuple(self.rejected), usable_share, coverage
+        )
+
+    def refusal(self, cause: str) -> CalibrationError:
+        return CalibrationError(
+            "\n".join([cause, *(f"Rejected {name}: {why}" for name, why in self.rejected)])
+        )
+
+    def _inconsistent(self, symptom: str) -> CalibrationError:
+        alone_px = max(np.median(solo.errors_px) for solo in self.solos)
+        return self.refusal(
+            f"Each camera alone fits to {alone_px:.2f} px, but together {symptom}. {why_inconsistent(*self.solos)}"
+        )
+
+    def _fit_alone(self) -> None:
+        objects = [self.board.points(view.ids) for view in self.views]
+        eyes = [view.left for view in self.views], [view.right for view in self.views]
+        self.solos = [
+            fit_alone(objects, *camera) for camera in zip(eyes, self.sizes, self.names, strict=True)
+        ]
+
+    def _reject(self, errors_px: Floats, harmless_px: float, why: str) -> bool:
+        """Leave out the pairs that are both far worse than the rest and bad enough to matter."""
+        bad = ~(errors_px <= max(harmless_px * self.pixel, OUTLIER_MEDIANS * np.quantile(errors_px, 0.4)))
+        self.rejected += [(self.views[i].name, f"{why} ({errors_px[i]:.1f} px)") for i in np.flatnonzero(bad)]
+        kept = np.flatnonzero(~bad).tolist()
+        self.views, self.solos = [self.views[i] for i in kept], [solo.only(kept) for solo in self.solos]
+        if len(kept) < MIN_PAIRS:
+            raise self.refusal(
+                f"Only {len(kept)} pairs agree, and {MIN_PAIRS} are needed. Take more, holding the board still."
+            )
+        return bool(bad.any())
+
+    def _check_pictures(self, coverage: float) -> None:
+        left, right = self.solos
+        if (tilt_deg := min(left.tilt_range_deg(), right.tilt_range_deg())) < MIN_TILT_RANGE_DEG:
+            raise self.refusal(
+                f"The board's tilt varies by only {tilt_deg:.0f}°, which leaves distances undetermined. "
+                "Add pairs with it leaning 30° to each side."
+            )
+        if coverage < MIN_COVERAGE:
+            raise self.refusal(
+                f"The board covered only {coverage:.0%} of the picture. Move it closer and around."
+            )
+        for side, solo in (("left", left), ("right", right)):
+            if (error_px := np.median(solo.errors_px)) > MAX_LENS_ERROR_PX * self.pixel:
+                raise self.refusal(
+                    f"The {side} camera alone misses the corners by {error_px:.1f} px. Check that the board is "
+                    "flat and sharp, that its squares are square, and that the focus is fixed."
+                )
+        baseline = np.median(np.linalg.norm(relative_poses(left, right)[1], axis=1))
+        if baseline < MIN_BASELINE_SHARE * np.median(np.linalg.norm(left.translations, axis=1)):
+            raise self.refusal("Both pictures come from the same place. Check that these are two cameras.")
+
+    def _trial(self) -> Calibration:
+        """A first joint fit, in the kind of lens that the cameras alone preferred."""
+        cameras = [solo.camera for solo in self.solos]
+        lens = next(lens for lens in LENSES if lens.model == min(camera.model for camera in cameras))
+        try:
+            return fit_rig(lens, self.board, self.views, cameras)
+        except (CalibrationError, cv2.error) as error:
+            raise self._inconsistent("they fit no rig") from error
+
+    def _cross_validate(self, lens: Lens) -> tuple[Calibration, float] | None:
+        """The fit to all views, and the mean row error of each under a fit that did not include it."""
+        with suppress(cv2.error, CalibrationError):
+            whole = fit_rig(lens, self.board, self.views, [solo.camera for solo in self.solos])
+            if folds_back(whole.left) or folds_back(whole.right):
+                return None
+            errors_px: list[float] = []
+            for fold in range(FOLDS):
+                training = [view for place, view in enumerate(self.views) if place % FOLDS != fold]
+                fitted = fit_rig(lens, self.board, training, [whole.left, whole.right])
+                errors_px.extend(row_errors_px(fitted, self.views[fold::FOLDS]))
+            if np.isfinite(errors_px).all():
+                return whole, float(np.mean(errors_px))
+        return None
+
+
+def _usable_share(calibration: Calibration, sizes: tuple[Size, Size]) -> float:
+    seen = Warp(calibration.rectification(*sizes), scale=working_scale(sizes[0], 0.1)).seen(0)
+    return 1.0 if seen is None else float(seen.mean())

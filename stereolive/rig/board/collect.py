@@ -1,0 +1,136 @@
+"""Gathering different, still views of a board, from cameras or from files."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from stereolive.errors import CalibrationError
+from stereolive.frames import Image, RawPair
+from stereolive.rig.board.calibrate import MIN_PAIRS, BoardReport, calibrate_views
+from stereolive.rig.board.coverage import PLENTY_PAIRS, WANTED_PAIRS, Advice, advise
+from stereolive.rig.board.detect import Corners, as_grey, count_corners, find_corners, join, recognise
+from stereolive.rig.board.pattern import Board, BoardView
+from stereolive.rig.camera import Size, size_of
+
+STILL_S = 0.5
+# Shares of the frame's width.
+STILL_SHARE = 0.003
+NEW_POSE_SHARE = 0.04
+REPEAT_SHARE = 0.008  # pictures that someone chose to take count unless they are all but the same
+RECOGNISE_EVERY = 4  # pairs, until the board is first seen
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """What one pair showed, and in words what became of it."""
+
+    left: Corners | None
+    right: Corners | None
+    view: BoardView | None
+    message: str
+    captured: bool = False
+
+
+class Collector:
+    """Holds corners only, never pictures. `board` changes if they show the user meant another."""
+
+    def __init__(self, board: Board) -> None:
+        self.board = board
+        self.views: list[BoardView] = []
+        self.skipped: list[tuple[str, str]] = []
+        self.sizes: tuple[Size, Size] | None = None
+        self._misses = 0
+        self._seen = False
+        self._counted: list[tuple[int, int]] = []
+        self._resting: tuple[BoardView, float] | None = None
+
+    def watch(self, pair: RawPair) -> Sighting:
+        """Look at a live pair, and capture it once the board has rested in a new pose."""
+        sighting = self._look(pair, f"pair {len(self.views) + 1}")
+        view, resting = sighting.view, self._resting
+        if view is None:
+            self._resting = None
+            return sighting
+        moved = resting is None or view.distance_px(resting[0]) > STILL_SHARE * pair.left.shape[1]
+        if resting is None or moved or pair.restart or pair.time_s < resting[1]:
+            self._resting = resting = view, pair.time_s
+        if not self._is_new(view, NEW_POSE_SHARE):
+            return Sighting(sighting.left, sighting.right, view, "Got this one. Move the board on.")
+        if pair.time_s - resting[1] < STILL_S:
+            return Sighting(sighting.left, sighting.right, view, "Hold it still.")
+        self.views.append(view)
+        return Sighting(sighting.left, sighting.right, view, f"Captured {view.name}.", captured=True)
+
+    def gather(self, pairs: Iterable[tuple[str, RawPair, RawPair | None]]) -> None:
+        """Choose among named pairs, each with the one that follows it if they are frames of a video."""
+        found: list[tuple[float, BoardView]] = []
+        for name, pair, following in pairs:
+            sighting = self._look(pair, name)
+            if sighting.view:
+                motion_px = _motion_px(sighting.view, pair.left, following.left) if following else 0.0
+                found.append((motion_px / pair.left.shape[1], sighting.view))
+            else:
+                self.skipped.append((name, sighting.message))
+        # Where there is plenty, spread the choice; and take moving boards only for want of still ones.
+        for share in (4 * NEW_POSE_SHARE, NEW_POSE_SHARE, REPEAT_SHARE):
+            for motion, view in found:
+                if motion < STILL_SHARE and len(self.views) < PLENTY_PAIRS and self._is_new(view, share):
+                    self.views.append(view)
+        room = PLENTY_PAIRS if len(self.views) < MIN_PAIRS else WANTED_PAIRS
+        for _, view in sorted(found, key=lambda each: each[0]):
+            if len(self.views) < room and self._is_new(view, NEW_POSE_SHARE):
+                self.views.append(view)
+        self.views = [view for _, view in found if view in self.views]
+
+    def advice(self) -> Advice:
+        return advise(self.board, self.views, self.sizes or ((4, 3), (4, 3)))
+
+    def calibrate(self, names: tuple[str, str] = ("", "")) -> BoardReport:
+        if not self._seen or self.sizes is None:
+            hint = "Count the inner corners, where four squares meet, and keep the whole board in view."
+            if self._counted:
+                hint = "The pictures seem to show {}x{}: try that.".format(*max(self._counted, key=np.prod))
+            raise CalibrationError(f"No {self.board} was found. {hint}")
+        return calibrate_views(self.board, self.views, self.sizes, names)
+
+    def _look(self, pair: RawPair, name: str) -> Sighting:
+        sizes = size_of(pair.left), size_of(pair.right)
+        if self._seen and sizes != self.sizes:
+            return Sighting(None, None, None, "The picture is not the size of the earlier ones.")
+        self.sizes = sizes
+        greys = as_grey(pair.left), as_grey(pair.right)
+        left, right = (find_corners(self.board, grey) for grey in greys)
+        if not (left or right or self._seen) and self._reconsider(greys[0]):
+            left, right = (find_corners(self.board, grey) for grey in greys)
+        if not (left and right):
+            who = "Only the left camera" if left else "Only the right camera" if right else "Neither camera"
+            return Sighting(left, right, None, f"{who} sees the board.")
+        self._seen = True
+        view = join(self.board, name, left, right)
+        return Sighting(left, right, view, "" if view else "The cameras share too little of the board.")
+
+    def _reconsider(self, grey: Image) -> bool:
+        self._misses += 1
+        if self._misses % RECOGNISE_EVERY != 1:
+            return False
+        if meant := recognise(self.board, grey):
+            self.board = meant
+        elif counted := count_corners(grey):
+            self._counted = [*self._counted[-8:], counted]
+        return meant is not None
+
+    def _is_new(self, view: BoardView, share: float) -> bool:
+        assert self.sizes
+        return all(view.distance_px(kept) > share * self.sizes[0][0] for kept in self.views)
+
+
+def _motion_px(view: BoardView, picture: Image, following: Image) -> float:
+    if picture.shape != following.shape:
+        return np.inf
+    moved, tracked, _ = cv2.calcOpticalFlowPyrLK(
+        as_grey(picture), as_grey(following), view.left, view.left.copy()
+    )
+    steps_px = np.linalg.norm(moved.reshape(-1, 2) - view.left, axis=1)
+    return float(np.median(np.where(tracked.ravel(), steps_px, np.inf)))

@@ -1,0 +1,79 @@
+"""Where the board has been, and where to hold it next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from stereolive.frames import Mask
+from stereolive.rig.board.fitting import board_pose
+from stereolive.rig.board.pattern import Board, BoardView
+from stereolive.rig.camera import Camera, Size
+
+GRID = 24, 18  # cells across and down
+ZONES = {
+    (1, 1): "middle",
+    (0, 0): "top left",
+    (0, 1): "top",
+    (0, 2): "top right",
+    (1, 2): "right",
+    (2, 2): "bottom right",
+    (2, 1): "bottom",
+    (2, 0): "bottom left",
+    (1, 0): "left",
+}
+ZONE_SHARE = 0.35  # of a zone, in either camera: the other cannot follow the board to the very edge
+# The component of the board's normal, and its sign, when this edge of it is the farther one.
+TILTS = {"left": (0, 1), "right": (0, -1), "top": (1, 1), "bottom": (1, -1)}
+TILT_DEG = 15.0
+WANTED_PAIRS, PLENTY_PAIRS = 15, 40
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What to do next.
+
+    Attributes
+    ----------
+    zone
+        The (row, column) of the ninth of the picture to fill, if that is the next step.
+    progress
+        From 0 to 1, when there are enough pairs.
+    """
+
+    text: str
+    zone: tuple[int, int] | None
+    progress: float
+
+
+def covered_cells(views: Sequence[BoardView], sizes: tuple[Size, Size]) -> Mask:
+    """Shape (2, rows, columns): for each camera, the cells that have lain inside the board's corners."""
+    covered = np.zeros((2, GRID[1], GRID[0]), np.uint8)
+    for view in views:
+        for cells, points_px, size in zip(covered, (view.left, view.right), sizes, strict=True):
+            outline = cv2.convexHull((points_px * np.divide(GRID, size)).astype(np.int32))
+            cv2.fillConvexPoly(cells, outline, 1)
+    return covered.view(bool)
+
+
+def advise(board: Board, views: Sequence[BoardView], sizes: tuple[Size, Size]) -> Advice:
+    shares = covered_cells(views, sizes).reshape(2, 3, GRID[1] // 3, 3, GRID[0] // 3).mean(axis=(2, 4))
+    zones = [zone for zone in ZONES if shares.max(axis=0)[zone] < ZONE_SHARE]
+    guess = Camera.ideal(sizes[0], max(sizes[0]))
+    normals = np.array([board_pose(guess, board.points(v.ids), v.left)[0][:, 2] for v in views]).reshape(
+        -1, 3
+    )
+    leans = normals * np.sign(normals[:, 2:]) / np.sin(np.radians(TILT_DEG))
+    tilts = [edge for edge, (axis, sign) in TILTS.items() if not (sign * leans[:, axis] > 1).any()]
+    to_come = min(max(len(zones) + len(tilts), WANTED_PAIRS - len(views)), PLENTY_PAIRS - len(views))
+    if to_come <= 0:
+        return Advice("That is enough.", None, 1.0)
+    progress = len(views) / (len(views) + to_come)
+    if zones:
+        return Advice(f"Hold the board at the {ZONES[zones[0]]} of the picture.", zones[0], progress)
+    if tilts:
+        return Advice(
+            f"Tilt the board: its {tilts[0]} edge in the picture away from the cameras.", None, progress
+        )
+    return Advice("Hold the board nearer or farther, at a new angle.", None, progress)
