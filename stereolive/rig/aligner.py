@@ -21,7 +21,7 @@ from stereolive.rig.warp import Warp
 NOISE_PX = 0.2  # the row error of a good match
 RECTIFIED_PX = 0.5  # published rectified pairs are up to 0.4 px out, and must stay untouched
 WORTH_PX = 0.1  # a smaller gain does not pay for clearing the disparity model's memory
-SLIPPED_PX = 0.6
+SLIPPED_PX = 0.35
 BUMP_PX = 1.5  # columns have probably moved as far as rows: 8% of the distance at 2 m
 SIDEWAYS_PX = 2.0
 NEW_DEPTH_PX = 8.0
@@ -207,7 +207,7 @@ class Aligner:
             self._bumped_s = time_s
             self._replace(fitted, survey, "unsteady")
         elif self._dissent < LOOKS_TO_CONFIRM:
-            self._update(state="checking")
+            self._update(state="checking" if error > BUMP_PX * self._pixel else "aligned")
         else:
             before = self.finding
             if self._acquire(frames, survey) and error > BUMP_PX * self._pixel:
@@ -240,7 +240,8 @@ class Aligner:
         """Record a look that agrees with the alignment."""
         matches, finding = survey.matches, self.finding
         aligned = finding.correction.apply(matches)
-        if self._is_broad(survey):
+        broad = self._is_broad(survey)
+        if broad:
             self._pool.append(matches)
         # Chance matches come in threes at most, and a disparity must show in two looks to count.
         extent = np.sort(aligned[:, 0] - aligned[:, 2])[[3, -4]]
@@ -252,8 +253,8 @@ class Aligner:
             self._swap_scores.append(swap_score(*survey.views, aligned))
             swapped = finding.rectification.swapped or bool(np.mean(self._swap_scores) > 1)
             self._update(swapped=swapped)
-        doubt = self._doubt(matches)
-        if not (self._calibrated and doubt):
+        doubt = self._doubt(matches) if broad or finding.state == "searching" else finding.doubt
+        if broad and not (self._calibrated and doubt):
             self._anchor = matches
         news = max(far - extent[0], extent[1] - near) > NEW_DEPTH_PX * self._pixel
         settled = not news and not 0 < len(self._pool) < LOOKS_TO_CONFIRM

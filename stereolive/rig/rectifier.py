@@ -155,7 +155,8 @@ class Rectifier:
         if finding.scene:
             scene_px = finding.scene[0] * width_px, finding.scene[1] * width_px
             current = self._search_px if last and last.size == warp.size else None
-            zero_is_far = self.calibration is not None or finding.correction == NO_CORRECTION
+            as_calibrated = self.calibration is not None and not finding.doubt
+            zero_is_far = as_calibrated or finding.correction == NO_CORRECTION
             search_px = place_range(width_px, scene_px, current, zero_is_far=zero_is_far)
         if not kept or search_px != self._search_px:
             self._seen: Mask | None = warp.seen(search_px[0])

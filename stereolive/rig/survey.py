@@ -17,6 +17,7 @@ MAX_MEGAPIXELS = 0.52  # 960x540
 MIN_MATCHES = 20
 MIN_COVERAGE = 0.04
 CONSENSUS_PX = 2.0
+MAX_RELIEF = 0.4  # a wider spread of disparities comes from a mirrored view, whose rows agree too
 
 
 def survey_scale(size: Size) -> float:
@@ -69,7 +70,8 @@ def take_survey(warp: Warp, first: Image, second: Image, *, thorough: bool = Fal
     if agree.sum() < max(MIN_MATCHES, len(found) / 3):
         return None
     survey = Survey(found[agree], found[~agree], views)
-    return survey if survey.coverage >= MIN_COVERAGE else None
+    relief = np.ptp(np.percentile(warp.correction.disparities(survey.matches), [2, 98]))
+    return survey if survey.coverage >= MIN_COVERAGE and relief < MAX_RELIEF else None
 
 
 def sideways_slip(before: Floats, now: Floats, pixel: float) -> float | None:

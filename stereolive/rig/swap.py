@@ -22,7 +22,7 @@ def swap_score(left: Image, right: Image, matches: Floats) -> float:
     far, near = np.percentile(disparities, [2, 98])
     # Floors, tables and bodies make the bottom of most pictures nearer than the top.
     ranks = [values.argsort().argsort() for values in (matches[:, 1], disparities)]
-    ground = np.corrcoef(ranks)[0, 1] * min(1, (near - far) / CLEAR_RELIEF)
+    ground = np.corrcoef(ranks[0], ranks[1])[0, 1] * min(1, (near - far) / CLEAR_RELIEF)
     evidence = 2 * ground + np.clip(_occlusion_evidence(left, right, (far, near)) / 3, -2, 2)
     return float(-evidence / (0.5 if near < 0 else 1.8))
 

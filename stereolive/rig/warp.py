@@ -1,7 +1,6 @@
 """From raw frames to rectified views at a working size, in at most one interpolation an eye."""
 
 import math
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -17,7 +16,7 @@ MILDEST_SHRINK = 0.7
 
 def working_scale(size: Size, max_megapixels: float) -> float:
     """How much to shrink a frame. A power of two is preferred: it averages exactly, and fastest."""
-    fitting = math.sqrt(max_megapixels * 1e6 / (size[0] * size[1]))
+    fitting = math.sqrt(max_megapixels * 1e6 / (size[0] * size[1])) + 1e-9  # an exact quarter must halve
     if fitting >= 1:
         return 1.0
     halved = 2.0 ** math.floor(math.log2(fitting))
@@ -65,21 +64,22 @@ class _EyeWarp:
         to_view = after @ eye.matrix @ eye.rotation
         camera = eye.camera
         assert camera.size
-        shrink = after[0, 0] * eye.matrix[0, 0] / camera.matrix[0, 0]
+        (width, height), matrix = camera.size, camera.matrix
+        shrink = after[0, 0] * eye.matrix[0, 0] / matrix[0, 0]
         self._halvings = 0
-        while shrink < MILDEST_SHRINK and min(camera.size) > 1:
-            halved = camera.size[0] // 2, camera.size[1] // 2
-            camera = replace(camera, matrix=resizing(0.5, 0.5) @ camera.matrix, size=halved)
-            assert camera.size
+        while shrink < MILDEST_SHRINK and min(width, height) > 1:
+            width, height, matrix = width // 2, height // 2, resizing(0.5, 0.5) @ matrix
             shrink, self._halvings = shrink * 2, self._halvings + 1
 
         self._maps: tuple[Floats, Floats] | None = None
         self.covered: Mask | None = None
-        if camera.size == size and not camera.distorts and np.allclose(to_view, camera.matrix, atol=1e-6):
+        if (width, height) == size and not camera.distorts and np.allclose(to_view, matrix, atol=1e-6):
             return
         build = (cv2.fisheye if camera.model == "fisheye" else cv2).initUndistortRectifyMap
-        self._maps = build(camera.matrix, camera.distortion, to_view, np.eye(3), size, cv2.CV_16SC2)
-        covered = cv2.remap(np.ones(camera.size[::-1], np.uint8), *self._maps, cv2.INTER_LINEAR).view(bool)
+        whole_px, fractions = self._maps = build(
+            matrix, camera.distortion, to_view, np.eye(3), size, cv2.CV_16SC2
+        )
+        covered = cv2.remap(np.ones((height, width), np.uint8), whole_px, fractions, cv2.INTER_LINEAR) > 0
         self.covered = None if covered.all() else covered
 
     def apply(self, frame: Image) -> Image:

@@ -127,6 +127,25 @@ def test_what_is_not_a_bump_changes_nothing(recorded, distraction):
     assert (after.revision, after.search_px, after.alignment.state) == (1, before.search_px, "aligned")
 
 
+def test_a_slight_creep_is_followed_and_keeps_the_metres(recorded):
+    rig, (left, right) = recorded
+    rectifier = Rectifier(rig, RigSettings())
+    play(rectifier, left, right, 1)
+    view = play(rectifier, left, misalign(right, down_px=0.8), 2)
+    assert row_error_px(view.left, view.right) < 0.25
+    assert view.alignment.state == "aligned"
+    assert view.geometry
+
+
+def test_cameras_that_keep_moving_are_followed_and_named():
+    left, right = room()
+    rectifier = Rectifier(None, RigSettings())
+    for step in range(8):
+        view = rectifier.process(RawPair(left, misalign(right, down_px=4 * step)), 0.5)
+    assert view.alignment.state == "unsteady"
+    assert row_error_px(view.left, view.right) < 0.25
+
+
 def test_alignment_waits_for_a_scene():
     left, right = room()
     rectifier = Rectifier(None, RigSettings())

@@ -48,7 +48,7 @@ def read_documents(path: Path) -> list[Document]:
     if len(content) > MAX_TEXT_BYTES:
         raise CalibrationError(f"it is over {MAX_TEXT_BYTES // 10**6} MB, too large for a calibration")
     try:
-        lines = content.decode("utf-8-sig").expandtabs(4).splitlines()
+        lines = content.decode("utf-8-sig").replace("\N{NO-BREAK SPACE}", " ").expandtabs(4).splitlines()
     except UnicodeDecodeError:
         raise CalibrationError("it is neither UTF-8 text nor an npz archive") from None
     text = "\n".join(line.rstrip() for line in lines if line.strip())
@@ -188,7 +188,7 @@ def _read_assignments(text: str) -> Document:
         if line.startswith("["):
             section = document[plain(line)] = {}
         elif len(parts := re.split("[=:]", line, maxsplit=1)) == 2:
-            section[plain(parts[0])] = parts[1]
+            section[plain(parts[0])] = parts[1].strip('" ')
     return document
 
 

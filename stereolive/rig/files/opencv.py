@@ -214,7 +214,7 @@ def _stored_as_pinhole(rig: Calibration, entries: Document) -> bool | None:
     arguments: Any = *lenses, rig.left.size, rig.rotation, rig.translation.reshape(3, 1)
     try:
         stored_px = numbers(entries, "p1", (3, 4))[:2, 2]
-        made = cv2.stereoRectify(*arguments), cv2.fisheye.stereoRectify(*arguments, cv2.CALIB_ZERO_DISPARITY)
+        made = [lens.stereoRectify(*arguments, flags=cv2.CALIB_ZERO_DISPARITY) for lens in (cv2, cv2.fisheye)]
     except (CalibrationError, cv2.error):
         return None
     as_pinhole_px, as_fisheye_px = (np.abs(one[2][:2, 2] - stored_px).max() for one in made)

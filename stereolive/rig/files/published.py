@@ -80,11 +80,7 @@ def read_zed(documents: list[Document]) -> list[Calibration]:
             continue
         left, right = (_zed_camera(document, f"{side}_CAM_{mode}", size) for side in ("LEFT", "RIGHT"))
         stereo = _section(document, "STEREO")
-        turn = [
-            number(stereo, f"RX_{mode}", 0),
-            number(stereo, f"CV_{mode}"),
-            number(stereo, f"RZ_{mode}", 0),
-        ]
+        turn = [number(stereo, f"{axis}_{mode}") for axis in ("RX", "CV", "RZ")]
         shift = [number(stereo, f"{axis}_{mode}", number(stereo, axis, 0)) for axis in ("TY", "TZ")]
         translation = np.array([-number(stereo, "Baseline"), *shift])
         readings.append(Calibration(left, right, rotation_matrix(np.array(turn)), translation, "mm"))
