@@ -39,7 +39,7 @@ def sum_and_difference(
     if disparity_px is not None:
         right = _moved_onto(left, right, disparity_px)
     total = cv2.addWeighted(left, HALF_POWER, right, HALF_POWER, 0)
-    difference = cv2.subtract(left, right)
+    difference = np.subtract(left, right)
     difference *= HALF_POWER
     left_var, right_var, sum_var, difference_var = map(_variance, (left, right, total, difference))
     # The transform is a rotation by 45 degrees, so each covariance follows from the other pair's variances.

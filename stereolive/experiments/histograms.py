@@ -45,7 +45,7 @@ def draw_histograms(trials: Trials, analysis: Analysis, title: str) -> Figure:
                 (starts[:, None] + [0, pitch - GAP_BINS - 1]).ravel(), ends * len(starts), size=6
             )
     axes[0].set_title(_short(trials.factors[across], 60), pad=14, size=8, parse_math=False)
-    axes[-1].set_xlabel("Spikes in a trial")
+    axes[-1].set_xlabel(f"Spikes in a trial (bins {', '.join(trials.bin_labels)})")
     figure.suptitle(title, parse_math=False)
     figure.supylabel("Share of trials")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)

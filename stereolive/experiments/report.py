@@ -1,5 +1,6 @@
 """One HTML file that needs nothing else: every claim, figure and assumption."""
 
+import re
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,6 +12,7 @@ from stereolive.experiments.context import Context
 from stereolive.experiments.outcome import VERDICTS, Claim, Outcome, Table
 
 RENDERED_ONLY = "This claim is about natural images, and was tried only on rendered ones."
+MINUS = re.compile(r"(?<![^\s(])-(?=\d)")
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ def render_report(chapters: Sequence[Chapter], context: Context, versions: Mappi
 <h1>Seeing with two eyes: published claims, tested</h1>
 <p>Each claim stands beside what stereolive’s models gave in this run. A verdict is computed from the
 measurement by the rule printed under the claim. It speaks of our implementation under our assumptions,
-so a claim that did not hold here is not thereby refuted.</p>
+so a claim that did not hold here is not thereby refuted. The counts include our own checks and controls,
+which the “Paper” column marks as such.</p>
 {_conditions(context)}
 {_overview(chapters)}
 {sections}
@@ -127,4 +130,4 @@ def _row(tag: str, cells: Iterable[str]) -> str:
 
 def _element(tag: str, text: str, css_class: str = "") -> str:
     attribute = f' class="{css_class}"' if css_class else ""
-    return f"<{tag}{attribute}>{escape(str(text))}</{tag}>"
+    return f"<{tag}{attribute}>{escape(MINUS.sub('−', str(text)))}</{tag}>"

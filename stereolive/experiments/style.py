@@ -9,7 +9,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.image import AxesImage
 
 # Okabe and Ito's palette.
@@ -37,7 +37,7 @@ _STYLE: dict[Any, Any] = {
     "ytick.major.size": 2.5,
     "lines.linewidth": 1.3,
     "lines.markersize": 3.5,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=COLOURS),
+    "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
     "image.cmap": "gray",
     "svg.hashsalt": "stereolive",  # element ids are random otherwise
 }
@@ -52,6 +52,13 @@ def house_style() -> AbstractContextManager[None]:
 def blank_figure(*, height_in: float) -> Figure:
     """A full-width figure that needs no display."""
     return Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
+
+
+def two_tiers(upper_in: float, lower_in: float) -> tuple[Figure, SubFigure, SubFigure]:
+    """A figure with two rows that each have their own number of panels."""
+    figure = blank_figure(height_in=upper_in + lower_in)
+    rows = figure.add_gridspec(2, height_ratios=(upper_in, lower_in))
+    return figure, figure.add_subfigure(rows[0]), figure.add_subfigure(rows[1])
 
 
 def new_figure(rows: int = 1, columns: int = 1, *, height_in: float, **subplots: Any) -> tuple[Figure, Any]:

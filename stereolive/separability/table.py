@@ -125,9 +125,9 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _find_header(text: str) -> _Header:
-    tops = {}
+    tops: dict[str, list[tuple[int, list[str]]]] = {}
     for separator in SEPARATORS:
-        tops[separator] = top = []
+        top = tops.setdefault(separator, [])
         with suppress(_TableError):  # the rows before the fault may still hold the header
             top.extend(islice(_rows(text, separator), MAX_TITLE_ROWS))
     # The documented names come first, so that a title such as "V1, unit 3, spikes" is not taken for a header.

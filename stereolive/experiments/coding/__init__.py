@@ -11,6 +11,7 @@ from stereolive.experiments.coding import figures
 from stereolive.experiments.coding.arms import (
     ARMS,
     CHANNELS,
+    MIN_SCENES,
     PCA,
     RANDOM,
     SECOND_SEED,
@@ -38,7 +39,7 @@ def run(context: Context) -> Outcome:
         f"Kurtosis is the mean over filters on {patch_count:,} patches from held-out scenes. The Wilcoxon "
         f"test pairs {splits} random halvings of the scenes; these overlap, so p is only indicative.",
     ]
-    if len(scenes) > len(prepared):
+    if len(prepared) < MIN_SCENES:
         assumptions.append("With so few pairs, bands of each picture stand in for separate scenes.")
     return Outcome(
         title="Coding: sum and difference channels",
@@ -75,7 +76,7 @@ def _channels(context: Context) -> Finding:
         "The median size of the correlation between channels is under 0.1.",
         about_natural_images=True,
     )
-    typical = np.argsort(eye_r)[len(eye_r) // 2]
+    typical = int(np.argsort(eye_r)[len(eye_r) // 2])
     plate = Plate(
         "channels",
         f"Sum and difference of {context.pairs[typical].name}, the pair of median similarity, at its best "

@@ -1,12 +1,13 @@
 """Ways of preparing binocular patches for ICA, each scored on scenes that it has not seen."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.linalg import block_diag
 
 from stereolive import ica
-from stereolive.coding import BinocularFilters
+from stereolive.coding import BinocularFilters, TooPlainError
 from stereolive.coding.channels import HALF_POWER
 from stereolive.coding.filters import FILTER_COUNT, ITERATIONS, PATCH_PX, patch_whitener, sample_patches
 
@@ -60,5 +61,9 @@ def compare_on_split(
 
 def enough_scenes(prepared: Sequence[np.ndarray]) -> list[np.ndarray]:
     """The scenes, cut into horizontal bands where there are too few to hold some out in varied ways."""
-    bands = -(-MIN_SCENES // len(prepared))
-    return [band for eyes in prepared for band in np.array_split(eyes, bands, axis=1)]
+    bands_each = math.ceil(MIN_SCENES / len(prepared))
+    bands = [band for eyes in prepared for band in np.array_split(eyes, bands_each, axis=1)]
+    detailed = [band for band in bands if np.ptp(band, axis=(1, 2)).all()]
+    if len(detailed) < 2:
+        raise TooPlainError
+    return detailed

@@ -17,8 +17,7 @@ def draw_channels(
     left: np.ndarray, right: np.ndarray, channels: Channels, eye_r: np.ndarray, channel_r: np.ndarray
 ) -> Figure:
     pictures_in = 0.3 + 1.7 * min(left.shape[0] / left.shape[1], 1.5)
-    figure = style.blank_figure(height_in=pictures_in + 2.3)
-    upper, lower = figure.subfigures(2, height_ratios=(pictures_in, 2.3))
+    figure, upper, lower = style.two_tiers(pictures_in, 2.3)
     top, bottom = upper.subplots(1, 4), lower.subplots(1, 3)
     style.show_image(top[0], left, "Left", vmin=0, vmax=255)
     style.show_image(top[1], right, "Right", vmin=0, vmax=255)

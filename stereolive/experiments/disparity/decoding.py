@@ -1,5 +1,6 @@
 """The variants as decoders of whole scenes, beside the live matcher."""
 
+import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -30,6 +31,8 @@ def decode_scenes(context: Context) -> Finding:
         scenes = list(Context(context.seed, quick=context.quick).pairs)
         assumed = "No supplied pair has a disparity.png, so this was tried only on rendered scenes. "
     scenes = scenes[:2] if context.quick else scenes
+    if too_near := [scene.name for scene in scenes if _out_of_reach(scene)]:
+        assumed += f"Over 5% of {', '.join(too_near)} lies beyond the search, and counts as wrong. "
     scored = [_errors(scene, _maps(scene, ROW_STEP), ROW_STEP) for scene in scenes]
     errors = {model: np.array([each[model] for each in scored]) for model in (*MODELS, LIVE)}
     typical = scenes[np.argsort(errors["normalised"])[len(scenes) // 2]]
@@ -80,8 +83,8 @@ def decode_scenes(context: Context) -> Finding:
         Plate(
             "decoding",
             f"The plain decoder on {typical.name}, the scene of median difficulty, with the share of pixels "
-            f"over {BAD_PX} px out. Unknown truth, if any, is white. The live matcher uses normalised cells "
-            "too, but adds pooling between neighbours and other engineering that the poster does not have.",
+            f"over {BAD_PX} px out. Grey is beyond the scale, and white is unknown. The live matcher uses "
+            "normalised cells too, but adds pooling between neighbours and other engineering.",
             _draw_maps(typical),
         ),
         Plate(
@@ -108,8 +111,17 @@ def _can_be_scored(pair: StereoPair) -> bool:
     return pair.truth_px is not None and bool(np.isfinite(pair.truth_px[::ROW_STEP]).any())
 
 
+def _search_end_px(scene: StereoPair) -> int:
+    return scene.left.shape[1] // 5 - 1
+
+
+def _out_of_reach(scene: StereoPair) -> bool:
+    assert scene.truth_px is not None
+    return bool(np.nanpercentile(scene.truth_px, 95) > _search_end_px(scene) + BAD_PX)
+
+
 def _maps(scene: StereoPair, row_step: int) -> dict[str, np.ndarray]:
-    max_disparity_px = scene.left.shape[1] // 5 - 1
+    max_disparity_px = _search_end_px(scene)
     live = EnergyStereo(0, max_disparity_px).compute(scene.left, scene.right).disparity_px
     return decode(scene.left, scene.right, max_disparity_px, row_step) | {LIVE: live[::row_step]}
 
@@ -124,7 +136,8 @@ def _draw_maps(scene: StereoPair) -> Figure:
     height, width = scene.left.shape
     figure, axes = style.new_figure(3, 3, height_in=0.8 + 6.3 * min(height / width, 1.2))
     maps = _maps(scene, 1)
-    scale = {"cmap": "viridis", "vmin": 0, "vmax": 1.25 * np.nanmax(scene.truth_px), "interpolation": "none"}
+    colours = mpl.colormaps["viridis"].with_extremes(over="#c8c8c8")
+    scale = {"cmap": colours, "vmin": 0, "vmax": 1.25 * np.nanmax(scene.truth_px), "interpolation": "none"}
     style.show_image(axes[0, 0], scene.left, "Left view")
     image = style.show_image(axes[0, 1], scene.truth_px, "True disparity", **scale)
     for panel, (model, error) in zip(axes.flat[2:], _errors(scene, maps, 1).items(), strict=True):

@@ -125,8 +125,7 @@ def _draw_simple_and_complex(cell: Cell, simple: np.ndarray, complex_cell: np.nd
 
 
 def _draw_modulation(tunings: dict, dominance: dict, depths: dict) -> Figure:
-    figure = style.blank_figure(height_in=4.2)
-    upper, lower = figure.subfigures(2, height_ratios=(1, 1.15))
+    figure, upper, lower = style.two_tiers(1.95, 2.25)
     top, bottom = upper.subplots(1, 4), lower.subplots(1, 2)
     degrees = np.degrees(PHASES_RAD)
     for panel, variant, colour in zip(top, VARIANTS, style.COLOURS, strict=False):
