@@ -152,14 +152,13 @@ def _read_yaml(text: str) -> list[Document]:
     # OpenCV's directive is not YAML, and it accepts a key with no space after the colon.
     text = re.sub(r"(?im)^ *%YAML.*", "", text)
     text = re.sub(r"(?m)^( *[A-Za-z_][\w.]*):(?=[^\s])", r"\1: ", text)
-    budget = MAX_YAML_VALUES
+    converted = 0  # aliases can multiply a small file
 
     def convert(value: Any, depth: int) -> Any:
-        nonlocal budget
+        nonlocal converted
         _check_depth(depth)
-        budget -= 1
-        if budget < 0:
-            raise CalibrationError("it holds too many values for a calibration")
+        converted += 1
+        _check_count(converted)
         if isinstance(value, dict):
             return {plain(key): convert(part, depth + 1) for key, part in value.items()}
         return [convert(part, depth + 1) for part in value] if isinstance(value, list) else value
@@ -167,7 +166,8 @@ def _read_yaml(text: str) -> list[Document]:
     try:
         depth = 0
         # The C loader recurses without a limit, so look at the nesting first.
-        for event in yaml.parse(text, _LOADER):
+        for count, event in enumerate(yaml.parse(text, _LOADER)):
+            _check_count(count)
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             _check_depth(depth)
         return [convert(part, 0) for part in yaml.load_all(text, _LOADER) if isinstance(part, dict)]
@@ -212,3 +212,8 @@ def _read_ost(text: str) -> list[Document]:
 def _check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
         raise CalibrationError(f"it is nested more than {MAX_DEPTH} levels deep")
+
+
+def _check_count(count: int) -> None:
+    if count > MAX_YAML_VALUES:
+        raise CalibrationError("it holds too many values for a calibration")
