@@ -19,8 +19,8 @@ MEANINGS = {
     "rectified": "left/*.png and right/*.png: the rectified views, at the working size",
     "fusion": "fusion/*.pfm: the probability of being fused, 0 to 1, for a grid of equal regions that tiles "
     "the left view; infinity where unknown",
-    "weights": "weights.csv: each mixture's estimated weight on unmixed pictures 1 and 2 (each picture's five "
-    "average 0.5; empty when there is nothing to unmix), and its true weight on each eye",
+    "weights": "weights.csv: each mixture's estimated weight on unmixed pictures 1 and 2 (each picture's "
+    "five average 0.5; empty when there is nothing to unmix), and its true weight on each eye",
     "unmixed": "unmixed_1/*.png and unmixed_2/*.png: 8-bit grey at the working size; left_picture in "
     "frames.csv says which turned out to be the left eye",
     "depth": "depth/*.pfm: metres along the rectified left camera's axis; infinity where not measured, "

@@ -16,6 +16,7 @@ ASSUMED_FIELD_DEG = 60.0
 MAX_DEPTH_RATIO = 5.0  # farthest over nearest, where the rig leaves it open or the scene exceeds it
 POINT_COUNT = 80_000
 MAX_POINT_PX = 12
+STAND_OFF = 1.9  # from the pivot, which is 1 from the cameras: far enough for near things to stay in view
 
 
 def draw_cloud(
@@ -26,7 +27,7 @@ def draw_cloud(
     size: tuple[int, int] = (960, 720),
     scale: DepthScale | None = None,
 ) -> Picture:
-    """Measured pixels only. At 0, 0, 1 they line up as the left camera saw them.
+    """Measured pixels only. At 0, 0, 1 they are seen from behind the left camera.
 
     Positive angles turn the scene as a drag to the right or downwards would.
     """
@@ -41,11 +42,11 @@ def draw_cloud(
         offset_px = max(span.width_px / (MAX_DEPTH_RATIO - 1), span.far_px) - span.far_px
     near_px = max(span.near_px + offset_px, 1.0)
     far_px = max(span.far_px + offset_px, near_px / MAX_DEPTH_RATIO)
-    # Lengths are in units of the distance to the pivot, a little beyond the middle of the scene.
-    pivot_px = far_px**0.65 * near_px**0.35
+    # Lengths are in units of the distance to the pivot, in the middle of the scene.
+    pivot_px = far_px**0.68 * near_px**0.32
     yaw, pitch = np.radians([yaw_deg, pitch_deg])
     turn = cv2.Rodrigues(np.array([pitch, 0, 0]))[0] @ cv2.Rodrigues(np.array([0, -yaw, 0]))[0]
-    magnify = 0.9 * zoom * min(size[0] / width, size[1] / height)
+    magnify = 0.72 * STAND_OFF * zoom * min(size[0] / width, size[1] / height)
     image = blank(size)
     _splat(
         np.ascontiguousarray(found.disparity_px, np.float32),
@@ -57,6 +58,8 @@ def draw_cloud(
         np.zeros(image.shape[:2], np.float32),
         image,
     )
+    if not found.valid.any():
+        return Picture(image, note="Nothing measured")
     return Picture(
         image, note="" if geometry else "Not to scale: true shape needs a calibration and baseline"
     )
@@ -82,12 +85,12 @@ def _splat(
                 continue
             depth = pivot_px / parallax_px
             x, y, z = (column - centre_x) / focal_px * depth, (row - centre_y) / focal_px * depth, depth - 1
-            ahead = turn[2, 0] * x + turn[2, 1] * y + turn[2, 2] * z + 1
+            ahead = turn[2, 0] * x + turn[2, 1] * y + turn[2, 2] * z + STAND_OFF
             if ahead < 0.05:
                 continue
             near = np.float32(1 / ahead)
             # A point covers as much of the screen as its patch of surface would.
-            side = min(magnify * stride * depth * near + 0.9, MAX_POINT_PX)
+            side = min(magnify * stride * depth * near + 1.2, MAX_POINT_PX)
             lens = magnify * focal_px * near
             left = lens * (turn[0, 0] * x + turn[0, 1] * y + turn[0, 2] * z) + (width - side + 1) / 2
             top = lens * (turn[1, 0] * x + turn[1, 1] * y + turn[1, 2] * z) + (height - side + 1) / 2

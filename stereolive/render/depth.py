@@ -2,6 +2,7 @@
 
 import time
 
+import cv2
 import numpy as np
 
 from stereolive.disparity import DisparityMap
@@ -13,6 +14,9 @@ from stereolive.render.paint import colourise, grey
 from stereolive.render.picture import UNKNOWN_SWATCH, Legend, Picture, Tick, ramp_stops, tiled
 from stereolive.render.scale import DepthScale, Span, span_of
 
+RELIEF_PX = 320
+RELIEF_GAIN = 60
+TOWARDS_LIGHT = np.array([[0, -0.6, 0], [-1, 0, 1], [0, 0.6, 0]], np.float32)
 NEARNESS_STOPS = ramp_stops(palette.NEARNESS_RAMP)
 DEPTH_STOPS = ramp_stops(palette.DEPTH_RAMP)
 CONFIDENCE_LEGEND = Legend(
@@ -32,7 +36,7 @@ def draw_disparity(result: Result, scale: DepthScale | None = None) -> Picture:
 def draw_depth(result: Result, scale: DepthScale | None = None) -> Picture:
     """Shape alone, without the picture's own light and dark. Metres only where the rig gives them."""
     span, geometry = span_of(result, scale), result.view.geometry
-    image = _painted(result.disparity, span, palette.DEPTH_RAMP, grey(result.left), shading=0.0)
+    image = _painted(result.disparity, span, palette.DEPTH_RAMP, _relief(result, span), shading=0.6)
     if geometry is None:
         legend = Legend("Distance", DEPTH_STOPS, (Tick(0, "far"), Tick(1, "near")), (UNKNOWN_SWATCH,))
         return Picture(
@@ -68,6 +72,17 @@ def draw_sgbm(result: Result, scale: DepthScale | None = None) -> Picture:
 def _painted(found: DisparityMap, span: Span, ramp: Image, shade: Image, *, shading: float) -> Image:
     limits = span.far_px, span.near_px
     return colourise(found.disparity_px, found.valid, limits, span.table(ramp), shade, shading=shading)
+
+
+def _relief(result: Result, span: Span) -> Image:
+    """The surface as if lit from the top left, and the plain picture where there is no surface."""
+    found = result.disparity
+    height, width = found.valid.shape
+    size = max(1, width * RELIEF_PX // max(width, height)), max(1, height * RELIEF_PX // max(width, height))
+    surface = cv2.GaussianBlur(cv2.resize(found.disparity_px, size), (0, 0), 1.0)
+    rise = cv2.filter2D(surface, -1, TOWARDS_LIGHT * (RELIEF_GAIN / span.width_px))
+    light = cv2.convertScaleAbs(rise / (1 + np.abs(rise)), alpha=110, beta=175)
+    return cv2.copyTo(cv2.resize(light, (width, height)), found.valid.view(np.uint8), grey(result.left))
 
 
 def _pixel_legend(span: Span) -> Legend:

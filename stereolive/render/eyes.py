@@ -43,19 +43,37 @@ def dubois(left: Image, right: Image) -> Image:
 
 
 def converged_right(result: Result) -> Image:
-    """The right view, moved so that the fixated depth lies on the left view. Beyond its edge: the left."""
-    width = result.left.shape[1]
-    shift_px = max(-width, min(width, round(result.fusion.fixation_px)))
-    ahead, behind = max(shift_px, 0), max(-shift_px, 0)
+    """The right view, moved so that the fixated depth lies on the left view. Where it has nothing: the left."""
     moved = result.left.copy()
-    moved[:, ahead : width - behind] = result.right[:, behind : width - ahead]
+    here, there = _overlap(moved.shape[1], round(result.fusion.fixation_px))
+    cv2.copyTo(result.right[:, there], binocular(result)[:, here], moved[:, here])
     return moved
+
+
+def binocular(result: Result) -> Image:
+    """uint8: 1 for the left-view pixels that the right camera also covers, at the fixated depth."""
+    height, width = result.left.shape[:2]
+    shift_px, seen = round(result.fusion.fixation_px), result.view.seen
+    shared = np.zeros((height, width), np.uint8)
+    shared[:, _overlap(width, shift_px)[0]] = 1
+    if seen is not None:
+        # `seen` holds for the far end of the search.
+        here, there = _overlap(width, shift_px - result.view.search_px[0])
+        shared &= seen
+        shared[:, here] &= seen[:, there]
+    return shared
+
+
+def _overlap(width: int, shift_px: int) -> tuple[slice, slice]:
+    """The columns of the left and of the right view that coincide at this disparity. At least one."""
+    ahead, behind = min(max(shift_px, 0), width - 1), min(max(-shift_px, 0), width - 1)
+    return slice(ahead, width - behind), slice(behind, width - ahead)
 
 
 def _add_guides(image: Image) -> Image:
     height = len(image)
     rows = np.arange(1, GUIDE_COUNT + 1) * height // (GUIDE_COUNT + 1)
     colour = np.array(palette.bgr(palette.ACCENT), np.float32)
-    for below in range(max(1, height // 400)):
+    for below in range(max(1, height // 240)):
         image[rows + below] = (1 - GUIDE_OPACITY) * image[rows + below] + GUIDE_OPACITY * colour
     return image

@@ -84,9 +84,8 @@ def ramp_stops(ramp: Image) -> tuple[Colour, ...]:
     return tuple((red, green, blue) for blue, green, red in ramp[::15].tolist())
 
 
-def blank(size: tuple[int, int]) -> Image:
-    """An image of the background colour."""
-    row = np.full((1, size[0], 3), palette.bgr(palette.BACKGROUND), np.uint8)
+def blank(size: tuple[int, int], colour: Colour = palette.BACKGROUND) -> Image:
+    row = np.full((1, size[0], 3), palette.bgr(colour), np.uint8)
     return np.repeat(row, size[1], axis=0)
 
 

@@ -7,7 +7,7 @@ from stereolive.frames import Image
 from stereolive.fusion import DOUBLE, FUSED, UNKNOWN, Fusion
 from stereolive.pipeline import Result
 from stereolive.render import palette
-from stereolive.render.eyes import converged_right
+from stereolive.render.eyes import binocular, converged_right
 from stereolive.render.paint import blend, grey, tint, to_bytes
 from stereolive.render.picture import UNKNOWN_SWATCH, Legend, Picture, Swatch
 from stereolive.render.regions import spread_states, with_ghosts
@@ -19,7 +19,7 @@ FUSION_LEGEND = Legend(
 RIVALRY_NOTE = "Where the eyes conflict they take turns (rivalry: our addition to the published models)"
 CONFLICT_GRID = 80, 60
 CONFLICT_BLUR = 6.0  # in cells of that grid: wider than the strips that only one eye sees
-CONFLICT_LEVELS = 0.3, 0.5  # the share of conflicting cells at which rivalry begins, and takes over
+CONFLICT_LEVELS = 0.4, 0.6  # the share of conflicting cells at which rivalry begins, and takes over
 CONFLICT_CONTRAST = 24  # grey levels between the eyes that count as a full conflict
 MATCH_CORRELATION = 0.6
 
@@ -42,7 +42,9 @@ def draw_percept(result: Result, scale: DepthScale | None = None) -> Picture:
     if not conflict.any():
         return Picture(image, note=_describe(result.fusion))
     first, second = result.unmixing.sources
-    winner = to_bytes(cv2.addWeighted(first, result.dominance, second, 1 - result.dominance, 0))
+    # The weaker unit is never quite silent, but a clear lead suppresses its picture.
+    share = min(max(0.5 + 2 * (result.dominance - 0.5), 0), 1)
+    winner = to_bytes(cv2.addWeighted(first, share, second, 1 - share, 0))
     winner = cv2.cvtColor(cv2.resize(winner, image.shape[1::-1]), cv2.COLOR_GRAY2BGR)
     return Picture(blend(image, winner, conflict), note=RIVALRY_NOTE)
 
@@ -56,13 +58,12 @@ def conflict_map(result: Result, right: Image) -> Image:
     differing = cv2.blur(cv2.absdiff(left_small, right_small), (9, 9)) / np.float32(CONFLICT_CONTRAST)
     unmatched = ~(result.fusion.correlation > MATCH_CORRELATION)
     conflict = np.minimum(differing, 1) * cv2.resize(unmatched.astype(np.float32), CONFLICT_GRID)
-    # Beside the frame's edge, one eye has nothing to match whatever the scene holds.
-    one_eyed = int(CONFLICT_GRID[0] * np.clip(result.fusion.fixation_px / right.shape[1], -0.5, 0.5))
-    ahead, behind = max(one_eyed, 0), max(-one_eyed, 0)
-    shared = conflict[:, ahead : CONFLICT_GRID[0] - behind]
-    conflict = cv2.copyMakeBorder(shared, 0, 0, ahead, behind, cv2.BORDER_REFLECT)
+    conflict *= 1 - cv2.resize(result.disparity.valid.view(np.uint8), CONFLICT_GRID)
+    # Only where both cameras look: beside the frame's edge nothing matches, whatever the scene holds.
+    shared = cv2.resize(binocular(result), CONFLICT_GRID).astype(np.float32)
+    total, weight = (cv2.GaussianBlur(each, (0, 0), CONFLICT_BLUR) for each in (conflict * shared, shared))
+    spread = total / np.maximum(weight, 0.5)
     begins, takes_over = CONFLICT_LEVELS
-    spread = cv2.GaussianBlur(conflict, (0, 0), CONFLICT_BLUR)
     return to_bytes(np.clip((spread - begins) / (takes_over - begins), 0, 1))
 
 

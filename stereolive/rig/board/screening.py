@@ -98,8 +98,8 @@ def why_inconsistent(left: Solo, right: Solo) -> str:
     if at_board < 2 * at_camera:
         return (
             f"{measured}, about a point near the board: it probably moved between the left and the right "
-            "picture. Rest the board on something, or use the window's calibration page, which waits until "
-            "it is still."
+            "picture. Rest the board and both cameras on something firm, or use the window's calibration "
+            "page, which waits until the board is still."
         )
     return f"{measured}, about the cameras: one is probably loose. Fix both to one bar and start again."
 
