@@ -29,13 +29,18 @@ def _wrap(bgra: Image) -> QImage:
     return QImage(bgra.data, bgra.shape[1], bgra.shape[0], bgra.strides[0], QImage.Format.Format_RGB32)
 
 
+def halved_towards(image: Image, size: tuple[int, int]) -> Image:
+    """Halved while it stays at least `size`: the one case of area averaging that OpenCV does quickly."""
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return image
+
+
 def paint_image(painter: QPainter, area: QRect, image: Image, mirrored: bool = False) -> None:
     """Fill `area` with a grey or BGR array, resampled once to the device's pixels."""
     ratio = painter.device().devicePixelRatioF()
     size = max(1, round(area.width() * ratio)), max(1, round(area.height() * ratio))
-    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
-        # Exact halving is the one case of area averaging that OpenCV does quickly.
-        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    image = halved_towards(image, size)
     pixels = _opaque(cv2.flip(image, 1) if mirrored else image)
     if size[0] * size[1] <= LARGEST_RESIZE_PIXELS:
         pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR)

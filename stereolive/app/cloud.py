@@ -21,8 +21,8 @@ ZOOM_LIMITS = (0.4, 6.0)
 class Viewpoint:
     """Draws a result's cloud from here."""
 
-    yaw_deg: float = 25.0
-    pitch_deg: float = 12.0
+    yaw_deg: float = 16.0
+    pitch_deg: float = 8.0
     zoom: float = 1.0
     size: tuple[int, int] = (160, 100)
 

@@ -123,10 +123,12 @@ class ExportDialog(QDialog):
         else:
             super().reject()
 
-    def shutdown(self, timeout_s: float) -> None:
+    def shutdown(self, timeout_s: float) -> bool:
+        """Cancel any export, and say whether it ended in time."""
         if self.job:
             self.job.cancel.set()
             self.job.join(timeout_s)
+        return self.job is None or not self.job.is_alive()
 
     def _follow(self) -> None:
         job = self.job

@@ -61,8 +61,7 @@ class Lab(QWidget):
         self.stage.choose(page)
         self.strip.thumbnails[name].setChecked(True)
         self.notices.dismiss()
-        if page.section:
-            self.panel.unfold(page.section)
+        self.panel.unfold(page.section)
 
     def turn_page(self, step: int) -> None:
         self.choose(pages.PAGES[(pages.PAGES.index(self.stage.shown.page) + step) % len(pages.PAGES)].name)

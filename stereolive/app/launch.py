@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication
 
 from stereolive.app import theme
@@ -19,7 +20,7 @@ from stereolive.app.saving import save_png
 from stereolive.app.stats import Stats, process_age_s
 from stereolive.app.visitor import EXHIBITS
 from stereolive.app.window import MainWindow
-from stereolive.errors import LayoutError, SettingsError, StereoliveError
+from stereolive.errors import CameraError, LayoutError, SettingsError, StereoliveError
 from stereolive.files import write_whole
 from stereolive.runner import Runner, Status
 from stereolive.settings import Settings
@@ -60,18 +61,22 @@ class _Run(MainWindow):
         super().__init__(runner, Stats(time.perf_counter() - process_age_s()))
         self.failure: BaseException | None = None
         self.collector: Any = None
-        self.first_specs: object = None
+        self._starting = True
         self._unattended = unattended
         self.status_seen.connect(self._watch)
 
-    def interrupt(self, *_: object) -> None:
-        self.failure = KeyboardInterrupt()
+    def on_signal(self, number: int, _: object) -> None:
+        """Close in good order, so that a running take is finished."""
+        if number == signal.SIGINT:
+            self.failure = KeyboardInterrupt()
         QTimer.singleShot(0, self.close)
 
-    def closeEvent(self, event: Any) -> None:
+    def closeEvent(self, event: QCloseEvent) -> None:
         try:
             if self.timer.isActive() and not self.failure:
                 self._report()
+                if self._unattended.quit_after_s is not None:
+                    self.failure = self.runner.status().error
         except StereoliveError as error:
             self.failure = error
         super().closeEvent(event)
@@ -84,13 +89,18 @@ class _Run(MainWindow):
             save_png(self.grab(), path)
 
     def _watch(self, status: Status) -> None:
+        """End the run if what was typed cannot be used, unless the window has a better answer."""
         if self.stats.count:
+            self._starting = False
             self.collector = self.collector or collect_garbage_here()
-        elif status.error and self.runner.specs is self.first_specs:
-            # What was typed cannot be used. Only a question about its layout can be answered here.
-            unanswerable = self.visitor is not None or self._unattended.quit_after_s is not None
-            if unanswerable or not isinstance(status.error, LayoutError):
-                self.failure = status.error
+        error = status.error or self.runner.earlier_error
+        if error and self._starting:
+            self._starting = False
+            attended = self.visitor is None and self._unattended.quit_after_s is None
+            can_ask = attended and isinstance(error, LayoutError)
+            has_scene_instead = self.visitor is not None and isinstance(error, CameraError)
+            if not can_ask and not has_scene_instead:
+                self.failure = error
                 self.close()
 
 
@@ -116,15 +126,15 @@ def launch(
     window = _Run(runner, unattended)
     window.show()
     app.processEvents()
+    handlers = {number: signal.signal(number, window.on_signal) for number in (signal.SIGINT, signal.SIGTERM)}
     runner.open(*specs, source_settings=settings.source, calibration=calibration, with_saved=with_saved)
-    window.first_specs = runner.specs
     if exhibit:
         window.start_exhibit(exhibit)
     if unattended.quit_after_s is not None:
         QTimer.singleShot(round(1000 * unattended.quit_after_s), window, window.close)
-    signal.signal(signal.SIGINT, window.interrupt)
-    signal.signal(signal.SIGTERM, lambda *_: QTimer.singleShot(0, window.close))
     app.exec()
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
     if not window.stopped_cleanly:
         _leave_at_once(window.failure, say)
     if window.failure:

@@ -21,7 +21,7 @@ class Memory:
     unfolded: list[str] = field(default_factory=lambda: ["probe", "fusion"])
     display: str = ""  # the screen for exhibits; empty is the window's own
     takes_folder: str = ""
-    lossless: bool = False
+    take_quality: str = "standard"
     recent: list[list[str]] = field(default_factory=list)  # each one or two paths, newest first
 
     def add_recent(self, paths: list[str]) -> None:

@@ -30,7 +30,10 @@ class Opening(QObject):
         """Another source is another rig: the last one's calibration and baseline would give false metres."""
         if not self._refuses():
             self._notices.dismiss()
-            self._runner.configure(self._runner.settings.changed("rig", baseline_mm=None))
+            settings = self._runner.settings.changed("rig", baseline_mm=None)
+            if settings.fusion.fixation == "fixed":
+                settings = settings.changed("fusion", fixation="scene", fixation_px=0)
+            self._runner.configure(settings)
             self._runner.open(*specs, source_settings=source_settings, with_saved=lambda saved: saved)
 
     def reopen(self, layout: str | None = None) -> None:

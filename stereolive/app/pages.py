@@ -116,7 +116,7 @@ PAGES = (
         thumbnail=CLOUD,
     ),
     _of_view("anaglyph", "Anaglyph"),
-    _of_view("side-by-side", "Side by side", "source"),
+    _of_view("side-by-side", "Side by side"),
     _of_view("channels", "Channels"),
     Page("sgbm", "SGBM", VIEWS["sgbm"].caption, "sgbm", emblem="A | B", section="disparity"),
     Page(

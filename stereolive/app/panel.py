@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QFrame, QHBoxLayout, QMenu, QScrollArea, QWidget
 
 from stereolive.app import presets, theme
@@ -21,6 +21,7 @@ from stereolive.settings.file import load_settings, save_settings
 from stereolive.settings.spec import specs
 
 WIDTH_PX = 300
+SETTLE_MS = 20
 TITLES = {"fusion": "Fusion", "unmixing": "Unmixing", "disparity": "Disparity", "rig": "Rig and calibration"}
 SETTINGS_PATTERN = "Settings (*.toml)"
 
@@ -76,10 +77,14 @@ class Panel(QScrollArea):
                     control.show_value(value)
 
     def unfold(self, name: str) -> None:
-        """Bring forward one group of settings in place of the others."""
-        for other, section in self.sections.items():
-            if other != "probe":
-                section.heading.setChecked(other == name)
+        """Bring forward one group of settings in place of the others; with no name, the panel's top."""
+        self.verticalScrollBar().setValue(0)
+        if name:
+            for other, section in self.sections.items():
+                if other != "probe":
+                    section.heading.setChecked(other == name)
+            # Once the sections have their new heights.
+            QTimer.singleShot(SETTLE_MS, self, lambda: self.ensureWidgetVisible(self.sections[name], 0, 0))
 
     def use_preset(self, name: str) -> None:
         self._configure(presets.with_preset(self._runner.settings, name))
@@ -103,6 +108,8 @@ class Panel(QScrollArea):
             control = self.controls[group, spec.name] = Control(spec)
             control.edited.connect(partial(self._edit, group, spec.name))
             control.refused.connect(self._notices.warn)
+            if control.slider and group == "source":
+                control.slider.setTracking(False)  # each change reopens the source
             controls.append(control)
         return controls
 

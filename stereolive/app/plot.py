@@ -39,13 +39,20 @@ class Plot(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(160, 120)
 
-    def set_ranges(self, x: tuple[float, float], y: tuple[float, float], y_ticks: Sequence[float]) -> None:
+    def set_ranges(
+        self,
+        x: tuple[float, float],
+        y: tuple[float, float],
+        y_ticks: Sequence[float],
+        x_ticks: Sequence[float] = (),
+    ) -> None:
         if (x, y) != self._ranges:
             self._ranges = x, y
             graph = self._made_graph()
             graph.setXRange(*x, padding=0.03)
             graph.setYRange(*y, padding=0.08)
-            graph.getAxis("left").setTicks([[(tick, f"{tick:g}") for tick in y_ticks]])
+            for side, ticks in (("left", y_ticks), ("bottom", x_ticks)):
+                graph.getAxis(side).setTicks([[(tick, f"{tick:g}") for tick in ticks]] if ticks else None)
 
     def set_note(self, note: str) -> None:
         if note != self.note:
@@ -95,6 +102,8 @@ class Plot(QWidget):
         self.set_note("")
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if self._graph is None:
+            return
         with QPainter(self) as painter:
             x, y = 0, 0
             if self.title:
@@ -140,4 +149,5 @@ class Plot(QWidget):
             graph.getAxis("left").setWidth(theme.px(28))
             graph.getAxis("bottom").setHeight(theme.px(17))
             self._layout.addWidget(graph)
+            self.update()
         return self._graph

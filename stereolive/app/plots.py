@@ -96,7 +96,7 @@ class WeightsPlot(LivePlot):
     def refresh(self, data: PlotData) -> None:
         found = data.result.unmixing
         numbers = np.arange(1.0, found.mixing.shape[1] + 1)
-        self.set_ranges((0.8, numbers[-1] + 0.2), *PROBABILITY)
+        self.set_ranges((0.8, numbers[-1] + 0.2), *PROBABILITY, x_ticks=numbers.tolist())
         for eye, colour in enumerate((theme.LEFT, theme.RIGHT)):
             estimate = found.mixing[found.left_index ^ eye] if found.separable else np.nan * numbers
             self.curve(f"true {eye}", numbers, found.true_mixing[eye], colour, 1)

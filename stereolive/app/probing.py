@@ -1,5 +1,6 @@
 """Where the probe points, and the slow work that follows it: the read-out and the plots."""
 
+import weakref
 from functools import partial
 
 from stereolive.app.notices import Notices
@@ -56,7 +57,7 @@ class Probing:
             return
         self._turn += 1
         plot, ramp = plots[self._turn % len(plots)], self._runner.slow_picture("ramp")
-        shown = frame, self.place, ramp
+        shown = weakref.ref(frame), self.place, ramp
         if self._plotted.get(plot) != shown:
             self._plotted = {other: self._plotted.get(other) for other in plots} | {plot: shown}
             plot.refresh(PlotData(frame.result, self.history.trace(*self.place), ramp))

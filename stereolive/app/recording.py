@@ -9,8 +9,14 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton
 from stereolive.app import theme
 from stereolive.app.memory import Memory, default_takes_folder
 from stereolive.app.notices import Notices
-from stereolive.app.widgets import Readout, ask_for_paths, clock_text, tooltip
+from stereolive.app.widgets import Readout, add_choices, ask_for_paths, clock_text, tooltip
 from stereolive.runner import Runner, Status
+
+QUALITIES = {
+    "standard": "Standard: exact brightness",
+    "lossless": "Lossless: exact colour too, larger",
+    "compact": "Compact: smaller, without the faintest texture",
+}
 
 
 class RecordingBand(Readout):
@@ -65,10 +71,7 @@ class RecordButton(QPushButton):
 
     def fill_menu(self, menu: QMenu) -> None:
         menu.addAction("Folder for takes…", self._ask_for_folder).setToolTip(tooltip(f"Now {self.folder}"))
-        lossless = menu.addAction("Record losslessly")
-        lossless.setCheckable(True)
-        lossless.setChecked(self._memory.lossless)
-        lossless.toggled.connect(lambda checked: setattr(self._memory, "lossless", checked))
+        add_choices(menu.addMenu("Quality of takes"), QUALITIES, self._memory, "take_quality")
 
     def _toggle(self, start: bool) -> None:
         from stereolive.recording import new_take_folder
@@ -76,7 +79,10 @@ class RecordButton(QPushButton):
         if start:
             with self._notices.reporting():
                 folder = new_take_folder(self.folder)
-                self._runner.start_recording(folder, self._memory.lossless)
+                quality = self._memory.take_quality
+                self._runner.start_recording(
+                    folder, lossless=quality == "lossless", compact=quality == "compact"
+                )
                 self._notices.say(f"Recording to {folder}.")
         else:
             self._runner.stop_recording()

@@ -33,7 +33,7 @@ class PageWidget(QWidget):
         self.filters: FiltersPanel | None = None
         column(self, GAP_PX).addWidget(self._build(page.content))
         for name, canvas in self.canvases.items():
-            canvas.top_aligned = page.name == pages.PAGES[0].name
+            canvas.top_aligned = len(self.canvases) > 1 and bool(self.plots)
             canvas.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
             canvas.painted.connect(stage.painted)
             if isinstance(canvas, CloudCanvas):

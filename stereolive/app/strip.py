@@ -1,18 +1,25 @@
 """The row of pages under the stage, each with a small picture that is refreshed now and then."""
 
+from functools import partial
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from stereolive.app import pages, theme
-from stereolive.app.canvas import paint_image
+from stereolive.app.canvas import halved_towards, paint_image
 from stereolive.app.cloud import Viewpoint
 from stereolive.app.pages import PAGES, Page
 from stereolive.app.widgets import bar, column, tooltip
-from stereolive.render.picture import Picture
+from stereolive.frames import Image
 from stereolive.runner import Runner
 
+if TYPE_CHECKING:
+    from stereolive.pipeline import Result
+
 REFRESH_S = 2.0
+SMALLEST_SIZE = (160, 100)
 PICTURE_HEIGHT_PX = 50
 NAME_HEIGHT_PX = 18
 
@@ -21,7 +28,7 @@ class Thumbnail(QAbstractButton):
     def __init__(self, page: Page) -> None:
         super().__init__()
         self.page = page
-        self.picture: Picture | None = None
+        self.picture: Image | None = None
         self.setText(page.title)
         self.setToolTip(tooltip(page.caption))
         self.setCheckable(True)
@@ -33,7 +40,7 @@ class Thumbnail(QAbstractButton):
     def sizeHint(self) -> QSize:
         return QSize(theme.px(80), theme.px(PICTURE_HEIGHT_PX + NAME_HEIGHT_PX))
 
-    def show_picture(self, picture: Picture | None) -> None:
+    def show_picture(self, picture: Image | None) -> None:
         if picture is not self.picture:
             self.picture = picture
             self.update()
@@ -44,16 +51,14 @@ class Thumbnail(QAbstractButton):
         with QPainter(self) as painter:
             painter.fillRect(box, QColor(theme.RAISED))
             painter.setPen(QColor(theme.MUTED))
-            if self.picture:
-                height, width = self.picture.image.shape[:2]
-                crop = (
-                    box.size()
-                    .scaled(width, height, Qt.AspectRatioMode.KeepAspectRatio)
-                    .expandedTo(QSize(1, 1))
-                )
+            if self.picture is not None:
+                height, width = self.picture.shape[:2]
+                crop = box.size().scaled(width, height, Qt.AspectRatioMode.KeepAspectRatio)
                 top, left = (height - crop.height()) // 2, (width - crop.width()) // 2
                 paint_image(
-                    painter, box, self.picture.image[top : top + crop.height(), left : left + crop.width()]
+                    painter,
+                    box,
+                    self.picture[top : top + max(1, crop.height()), left : left + max(1, crop.width())],
                 )
             else:
                 painter.setFont(theme.font(theme.px(14), bold=True))
@@ -84,8 +89,14 @@ class Strip(QWidget):
     def ask_for_pictures(self, wanted: bool) -> None:
         for page in PAGES:
             if page.thumbnail:
-                wish = Viewpoint() if page.thumbnail == pages.CLOUD else pages.wish(page.thumbnail)
+                wish = partial(self._draw_small, page.thumbnail)
                 self._runner.draw_slowly(page.name, wish if wanted else None, REFRESH_S)
+
+    def _draw_small(self, view: str, result: "Result") -> Image:
+        """Runs on the drawing thread."""
+        scale = self._runner.depth_scale
+        picture = Viewpoint()(result) if view == pages.CLOUD else pages.VIEWS[view].draw(result, scale)
+        return halved_towards(picture.image, SMALLEST_SIZE)
 
     def refresh(self) -> None:
         for name, thumbnail in self.thumbnails.items():

@@ -38,7 +38,7 @@ QPushButton, QToolButton {{
     background: {RAISED}; border: 1px solid {RAISED}; border-radius: 5px; padding: 5px 11px;
 }}
 QPushButton:hover, QToolButton:hover {{ border-color: {DISABLED}; }}
-QPushButton:focus, QToolButton:focus, QComboBox:focus, QAbstractSpinBox:focus {{ border-color: {ACCENT}; }}
+QPushButton:focus, QToolButton:focus, QAbstractSpinBox:focus {{ border-color: {ACCENT}; }}
 QPushButton:disabled, QToolButton:disabled {{ color: {DISABLED}; }}
 QPushButton:checked, QToolButton:checked {{ color: {ACCENT}; }}
 QPushButton[primary="true"]:enabled {{ background: {ACCENT}; color: {BACKGROUND}; font-weight: 600; }}
@@ -54,9 +54,6 @@ QToolButton[role="heading"]:focus {{ color: {ACCENT}; }}
 QAbstractSpinBox, QLineEdit {{
     background: {RAISED}; border: 1px solid {RAISED}; border-radius: 4px; padding: 2px 4px;
 }}
-QComboBox {{ background: {RAISED}; border: 1px solid {LINE}; border-radius: 4px; padding: 3px 6px; }}
-QComboBox::drop-down {{ width: 0; border: none; }}
-QComboBox:hover {{ border-color: {DISABLED}; }}
 QCheckBox::indicator {{ width: 12px; height: 12px; border: 2px solid {DISABLED}; border-radius: 4px; }}
 QCheckBox::indicator:checked {{ background: {ACCENT}; border-color: {ACCENT}; }}
 QSlider {{ min-height: 16px; }}

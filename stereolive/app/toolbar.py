@@ -12,7 +12,7 @@ from stereolive.app import theme
 from stereolive.app.pages import PAGES
 from stereolive.app.recording import RecordButton
 from stereolive.app.visitor import EXHIBITS, editable_captions
-from stereolive.app.widgets import Readout, bar, button, column, menu_button, menu_text
+from stereolive.app.widgets import Readout, add_choices, bar, button, column, menu_button
 from stereolive.runner import Status
 
 if TYPE_CHECKING:
@@ -119,16 +119,12 @@ class Toolbar(QWidget):
         for name in EXHIBITS:
             menu.addAction(name.replace("-", " ").capitalize(), partial(lab.exhibit_wanted.emit, name))
         menu.addSeparator()
-        displays = menu.addMenu("Show on display")
-        names = {
-            screen.name(): f"{screen.name()} ({screen.size().width()}×{screen.size().height()})"
-            for screen in QGuiApplication.screens()
-        }
-        for name, text in (names | {"": "The one this window is on"}).items():
-            action = displays.addAction(menu_text(text))
-            action.setCheckable(True)
-            action.setChecked(name == (lab.memory.display if lab.memory.display in names else ""))
-            action.triggered.connect(lambda _=False, name=name: setattr(lab.memory, "display", name))
+        displays = {"": "The one this window is on"}
+        for screen in QGuiApplication.screens():
+            displays.setdefault(
+                screen.name(), f"{screen.name()} ({screen.size().width()}×{screen.size().height()})"
+            )
+        add_choices(menu.addMenu("Show on display"), displays, lab.memory, "display")
         menu.addAction("Edit exhibit captions…", self._edit_captions)
 
     def _edit_captions(self) -> None:

@@ -63,6 +63,16 @@ def menu_button(text: str, help: str, fill: Callable[[QMenu], None]) -> QPushBut
     return made
 
 
+def add_choices(menu: QMenu, titles: dict[str, str], holder: object, attribute: str) -> None:
+    """Entries that set an attribute to their key. The first is ticked when it holds none of them."""
+    held = getattr(holder, attribute)
+    for value, title in titles.items():
+        action = menu.addAction(menu_text(title))
+        action.setCheckable(True)
+        action.setChecked(value == (held if held in titles else next(iter(titles))))
+        action.triggered.connect(lambda _=False, value=value: setattr(holder, attribute, value))
+
+
 def bar() -> tuple[QFrame, QHBoxLayout]:
     frame = QFrame()
     frame.setProperty("role", "bar")

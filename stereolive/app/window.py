@@ -61,7 +61,7 @@ class MainWindow(QWidget):
         self.lab.stage.placeholder.eyes[0].painted.connect(lambda: self.stats.picture_painted(runner.clock()))
         if self._memory_file.problem:
             self.lab.notices.warn(self._memory_file.problem)
-        self.setWindowTitle("stereolive")
+        self._show_status(runner.status())
         self._place()
         self.lab.stage.setFocus()
         self.timer = QTimer(self, interval=POLL_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -132,11 +132,10 @@ class MainWindow(QWidget):
             self.visitor.stop()
         if self.calibration_page:
             self.calibration_page.close()
-        if self.lab.export_dialog:
-            self.lab.export_dialog.shutdown(EXPORT_CLOSE_S)
+        export_ended = self.lab.export_dialog is None or self.lab.export_dialog.shutdown(EXPORT_CLOSE_S)
         if self.lab.stage.filters:
             self.lab.stage.filters.shutdown()
-        self.stopped_cleanly = self.runner.close()
+        self.stopped_cleanly = self.runner.close() and export_ended
         self.lab.remember_layout()
         geometry = self._lab_geometry if exhibiting else self.saveGeometry()
         self._memory_file.memory.geometry = bytes(geometry.toHex().data()).decode()

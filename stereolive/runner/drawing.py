@@ -20,7 +20,7 @@ class _SlowWish:
     wish: Wish
     every_s: float
     due_s: float = 0.0
-    drawn_for: Frame | None = None
+    drawn_for: int = 0  # a count, since holding the frame would hold megabytes
 
 
 class Drawing(Worker):
@@ -36,6 +36,7 @@ class Drawing(Worker):
         self.busy_since_s: float | None = None
         self._clock = clock
         self._newest: Frame | None = None
+        self._submitted = 0
         # Both are replaced whole, never edited, so that this thread needs no lock to read them.
         self._wishes: dict[str, Mapping[str, Wish]] = {}
         self._slow: dict[str, _SlowWish] = {}
@@ -43,7 +44,17 @@ class Drawing(Worker):
 
     def submit(self, frame: Frame) -> None:
         self._newest = frame
+        self._submitted += 1
         self.wake()
+
+    @property
+    def racing(self) -> bool:
+        """Whether OpenCV's matcher is on show. It and ours then take turns, or neither time would be true."""
+        return any("sgbm" in owned.values() for owned in self._wishes.values())
+
+    @property
+    def behind(self) -> bool:
+        return self._newest is not self._drawn[0] or self.busy_since_s is not None
 
     def want(self, owner: str, wishes: Mapping[str, Wish]) -> None:
         self._wishes = {**self._wishes, owner: dict(wishes)}
@@ -58,7 +69,7 @@ class Drawing(Worker):
         self.wake()
 
     def turn(self) -> float | None:
-        newest, wishes = self._newest, self._wishes
+        count, newest, wishes = self._submitted, self._newest, self._wishes
         if newest is None:
             return None
         self.busy_since_s = self._clock()
@@ -67,7 +78,7 @@ class Drawing(Worker):
                 self._drawn = newest, wishes
                 self._draw_frame(newest, wishes)
                 self.cost_s, self.error = self._clock() - self.busy_since_s, None
-            return self._draw_one_slow_wish(newest)
+            return self._draw_one_slow_wish(newest, count)
         except Exception as error:
             self.error = self.error or explained(error)
             return None
@@ -80,16 +91,16 @@ class Drawing(Worker):
         merged = {key: wish for owned in wishes.values() for key, wish in owned.items()}
         self.frame = replace(newest, pictures={key: self._draw(wish, newest) for key, wish in merged.items()})
 
-    def _draw_one_slow_wish(self, newest: Frame) -> float | None:
-        behind = {key: slow for key, slow in self._slow.items() if slow.drawn_for is not newest}
+    def _draw_one_slow_wish(self, newest: Frame, count: int) -> float | None:
+        behind = {key: slow for key, slow in self._slow.items() if slow.drawn_for != count}
         if not behind:
             return None
         key, slow = min(behind.items(), key=lambda item: item[1].due_s)
         now_s = self._clock()
         if slow.due_s <= now_s:
-            slow.due_s, slow.drawn_for = now_s + slow.every_s, newest
+            slow.due_s, slow.drawn_for = now_s + slow.every_s, count
             self.slow_pictures[key] = newest.run, self._draw(slow.wish, newest)
-        return max(0.02, slow.due_s - now_s if slow.drawn_for is not newest else 0.0)
+        return max(0.02, slow.due_s - now_s if slow.drawn_for != count else 0.0)
 
     def _draw(self, wish: Wish, frame: Frame) -> Any:
         return (

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from stereolive.pipeline import Pipeline, Result
     from stereolive.rig import Calibration
 
+TAKING_TURNS_S = 0.005
+
 
 class Models(Worker):
     """Runs the newest pair. Other threads assign `settings` or `calibration`, then `wake` it."""
@@ -61,10 +63,12 @@ class Models(Worker):
         self.ready = True
         super().run()
 
-    def turn(self) -> None:
-        arrival = self._newest
+    def turn(self) -> float | None:
+        arrival, racing = self._newest, self._drawing.racing
         if arrival is None:
-            return
+            return None
+        if racing and self._drawing.behind:
+            return TAKING_TURNS_S
         self.busy_since_s = self._clock()
         try:
             if result := self._advance(arrival):
@@ -72,7 +76,7 @@ class Models(Worker):
                     Frame(result, {}, arrival.pair, arrival.arrival_s, arrival.stream, arrival.run)
                 )
                 self.failure = None
-                if result.dt_s and self.auto_size:
+                if result.dt_s and self.auto_size and not racing:
                     now_s = self._clock()
                     cost_s = max(now_s - self.busy_since_s, self._drawing.cost_s)
                     self._governor.observe(now_s, cost_s, arrival.rate_fps)
@@ -84,6 +88,7 @@ class Models(Worker):
             self._done = None
         finally:
             self.busy_since_s = None
+        return None
 
     def _advance(self, arrival: Arrival) -> "Result | None":
         """The result of a new pair, or of the last one if anything else has changed."""

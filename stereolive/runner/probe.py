@@ -56,8 +56,10 @@ def read(result: "Result", across: float, down: float) -> Reading:
         distance_m = distance_m if 0 < distance_m < math.inf else None
     region = _index(fusion.state, across, down)
     p_fused = None if fusion.state[region] == UNKNOWN else float(fusion.p_fused[region])
-    search_px, variant = (found.min_disparity_px, found.max_disparity_px), result.settings.disparity.variant
-    curves = tuning_curves(result.left, result.right, x, y, search_px=search_px, variant=variant)
+    search_px, cells = (found.min_disparity_px, found.max_disparity_px), result.settings.disparity
+    curves = tuning_curves(
+        result.left, result.right, x, y, search_px=search_px, variant=cells.variant, pooling=cells.pooling
+    )
     return Reading(x, y, disparity_px, distance_m, float(found.confidence[y, x]), p_fused, curves)
 
 

@@ -60,6 +60,7 @@ class Runner:
     ) -> None:
         self.clock, self.opener = clock, opener
         self.specs: tuple[str, ...] | None = None
+        self.earlier_error: StereoliveError | None = None  # of the last source that was given up with one
         self.transport = Transport()
         self._taking = Taking()
         self._feed: Feed | None = None
@@ -96,7 +97,7 @@ class Runner:
     def release(self) -> None:
         """Let go of the source, and end any take."""
         self.stop_recording()
-        self.specs = None
+        self.specs, self.earlier_error = None, self._error or self.earlier_error
         if self._feed:
             self._feed.stop()
         self._models.submit(None)
@@ -241,7 +242,7 @@ class Runner:
 
     # Recording
 
-    def start_recording(self, folder: Path, lossless: bool = False) -> None:
+    def start_recording(self, folder: Path, *, lossless: bool = False, compact: bool = False) -> None:
         from stereolive.recording import Recorder
 
         source = self._source
@@ -253,6 +254,7 @@ class Runner:
             calibration=self.calibration,
             source_name=source.name,
             lossless=lossless,
+            compact=compact,
             rate_fps=source.rate_fps,
         )
         self._taking.start(recorder)

@@ -1,0 +1,190 @@
+"""Rounds of everything that happens at a stand, done to the real window, with a health reading after each."""
+
+import gc
+import os
+import shutil
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtTest import QTest
+
+from stereolive.app import pages
+from stereolive.app.visitor import EXHIBITS
+from stereolive.app.window import MainWindow
+from stereolive.runner import Runner
+from stereolive.settings import Settings
+from stereolive.sources.cameras.device import Patience
+from stereolive.sources.cameras.scripted import plugged_in
+from tests.soak.stand import Stand
+
+HANG_S = 180
+WINDOW_SIZES = ((1280, 720), (1600, 900), (1366, 768), (1920, 1080))
+MODEL_GROUPS = ("disparity", "unmixing", "fusion")
+EPISODES = len(pages.PAGES) + len(EXHIBITS) + 15  # in a round
+
+
+@dataclass(frozen=True)
+class Health:
+    frames: int
+    memory_mb: float
+    threads: int
+    handles: int
+    latency_ms: float
+
+
+class Day:
+    def __init__(self, size, haste, episode_frames, takes_folder):
+        self.frames = 0
+        self.readings = []
+        self._stand, self._episode_frames = Stand(size, haste), episode_frames
+        self._rng = np.random.default_rng(0)
+        self._latencies_ms = []
+        self._runner = Runner(auto_size=False, opener=self._stand.open)
+        self._runner.draw("soak", {"soak": self._check})
+        self.window = MainWindow(self._runner)
+        self._lab = self.window.lab
+        self._lab.memory.takes_folder = str(takes_folder)
+        self._lab.stage.painted.connect(self._note_latency)
+
+    def run(self, finished, report):
+        """Whole rounds, until `finished(day)`."""
+        with plugged_in(*self._stand.cameras, patience=Patience(retry_s=0.05)):
+            self.window.show()
+            self._lab.opening.open(["0", "1"])
+            while not finished(self):
+                for part in (self._browse, self._exhibit, self._bump, self._unplug, self._record_and_replay):
+                    part()
+                self.readings.append(self._health())
+                report(self.readings[-1])
+            self.window.close()
+            assert self._runner.close(HANG_S), "a thread of the runner never ended"
+
+    def _browse(self):
+        controls = [
+            control for (group, _), control in self._lab.panel.controls.items() if group in MODEL_GROUPS
+        ]
+        for index, page in enumerate(pages.PAGES):
+            self._lab.strip.thumbnails[page.name].click()
+            if index % 4 == 0:
+                self.window.resize(*WINDOW_SIZES[index // 4])
+            self._turn(controls[self._rng.integers(len(controls))])
+            self._episode()
+            for canvas in list(self._lab.stage.shown.canvases.values())[:1]:
+                QTest.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=canvas.image_rect().center())
+        self._lab.panel.reset_button.click()
+        self._lab.choose("overview")
+        self.window.resize(*WINDOW_SIZES[0])
+
+    def _turn(self, control):
+        if control.slider:
+            control.slider.setValue(int(self._rng.integers(control.slider.maximum() + 1)))
+        elif control.spec.choices:
+            control.editor.setCurrentIndex(int(self._rng.integers(len(control.spec.choices))))
+        elif control.spec.kind is bool:
+            control.editor.click()
+
+    def _exhibit(self):
+        self._lab.exhibit_wanted.emit(EXHIBITS[0])
+        for number in range(1, len(EXHIBITS) + 1):
+            QTest.keyClick(self.window.visitor, str(number))
+            self._wait(lambda: self.window.visitor.display)
+            QTest.keyClick(self.window.visitor, Qt.Key.Key_Space)
+            self._episode()
+        QTest.keyClick(self.window.visitor, Qt.Key.Key_Escape)
+
+    def _bump(self):
+        self._stand.bump = self._rng.uniform(-3, 3), self._rng.uniform(-0.04, 0.04)
+        self._episode(2)
+        self._lab.panel.alignment.undo()
+        self._stand.bump = 0.0, 0.0
+        self._episode(2)
+
+    def _unplug(self):
+        camera = self._stand.cameras[self._rng.integers(2)]
+        camera.unplug()
+        self._wait(lambda: self._runner.status().fault and self.window.frame is None)
+        camera.plug_in()
+        self._episode(2)
+
+    def _record_and_replay(self):
+        record, before = self._lab.toolbar.record_button, self._runner.status().last_take
+        self._wait(record.isEnabled)
+        record.click()
+        self._episode()
+        self._wait(lambda: self._runner.status().recording.pairs > 2)
+        record.click()
+        take = self._wait(lambda: (last := self._runner.status().last_take) is not before and last)
+        assert not take.error, take.error
+        self._lab.opening.open([str(take.folder)])
+        self._runner.set_speed(self._stand.haste)
+        for _ in range(4):
+            self._episode()
+            self._runner.seek(self._rng.uniform(0, take.duration_s))
+        self._runner.step(-1)
+        self._lab.opening.open(["0", "1"])
+        self._episode()
+        shutil.rmtree(take.folder)
+
+    def _health(self):
+        """Always in the same state: the overview, on the cameras, with default settings."""
+        assert self._runner.settings == Settings()
+        self._latencies_ms.clear()
+        self._episode(3)
+        self._wait(lambda: self._latencies_ms)
+        gc.collect()
+        me = Path("/proc/self")
+        memory_mb = int((me / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+        threads, handles = (len(list((me / name).iterdir())) for name in ("task", "fd"))
+        return Health(self.frames, memory_mb, threads, handles, median(self._latencies_ms))
+
+    def _check(self, result):
+        """Runs on the drawing thread; a failure shows as the runner's error."""
+        found, unmixed = result.disparity, result.unmixing
+        state = (found.disparity_px, found.confidence, unmixed.sources, unmixed.mixing, result.fusion.p_fused)
+        for values in (*state, result.fusion.fixation_px, result.dominance):
+            assert np.isfinite(np.sum(values)), "a model's state is not finite"
+        self.frames += 1
+
+    def _note_latency(self):
+        if self.window.frame:
+            self._latencies_ms.append(1000 * (time.perf_counter() - self.window.frame.arrival_s))
+
+    def _episode(self, count=1):
+        goal = self.frames + count * self._episode_frames
+        self._wait(lambda: self.frames >= goal and self.window.frame)
+
+    def _wait(self, condition):
+        deadline_s = time.monotonic() + HANG_S
+        while not (value := condition()):
+            status = self._runner.status()
+            assert status.error is None, status.error
+            assert time.monotonic() < deadline_s, f"nothing has happened for {HANG_S} s: {status}"
+            loop = QEventLoop()
+            QTimer.singleShot(10, loop.quit)
+            loop.exec()
+        return value
+
+
+def problems(readings, *, judge_latency):
+    """What grew between the early and the late rounds. The first fifth, which fills caches, is left out."""
+    settled = readings[max(1, len(readings) // 5) :]
+    span = max(1, len(settled) // 4)
+    limits = {
+        "memory_mb": lambda early: 1.05 * early,
+        "threads": lambda early: early,
+        "handles": lambda early: early,
+    }
+    if judge_latency:
+        limits["latency_ms"] = lambda early: 1.25 * early + 5  # the window looks for a frame every 5 ms
+    found = []
+    for name, limit in limits.items():
+        early, late = (
+            median(getattr(each, name) for each in part) for part in (settled[:span], settled[-span:])
+        )
+        if late > limit(early):
+            found.append(f"{name} grew from {early:.4g} to {late:.4g}")
+    return found

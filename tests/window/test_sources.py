@@ -1,0 +1,175 @@
+import shutil
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
+
+from stereolive.app import theme
+from stereolive.rig import Calibration, save_calibration
+from stereolive.sources import open_source
+from stereolive.sources.cameras.device import Patience
+from stereolive.sources.cameras.scripted import ScriptedCamera, plugged_in
+from stereolive.video import encode_png
+from tests.window.driving import SIZE, pixels, square_pair
+
+# The only constructor of this event that older versions of Qt have.
+pytestmark = pytest.mark.filterwarnings("ignore:.*QDragEnterEvent:DeprecationWarning")
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def drop(window, *urls):
+    data = QMimeData()
+    data.setUrls([url if isinstance(url, QUrl) else QUrl.fromLocalFile(str(url)) for url in urls])
+    how = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
+    entering = QDragEnterEvent(QPoint(300, 300), *how)
+    QApplication.sendEvent(window.lab, entering)
+    if entering.isAccepted():
+        QApplication.sendEvent(window.lab, QDropEvent(QPointF(300, 300), *how))
+
+
+def answer_dialog(window, path):
+    dialog = next(each for each in window.findChildren(QFileDialog) if each.isVisible())
+    dialog.focusWidget().setText(str(path))
+    dialog.accept()
+
+
+def green_share(widget):
+    blue, green, red = pixels(widget).astype(int).transpose(2, 0, 1)
+    return np.mean((green > 40) & (blue < 10) & (red < 10))
+
+
+@pytest.fixture
+def cameras():
+    greens = [eye * np.uint8([0, 1, 0]) for eye in square_pair()]
+    pair = [ScriptedCamera(picture=lambda _, eye=eye: eye, sizes=(SIZE,)) for eye in greens]
+    with plugged_in(*pair, patience=Patience(stall_s=0.4, lost_s=0.8, retry_s=0.05)):
+        yield pair
+
+
+def test_dropped_files_open_in_order_with_their_calibration_and_become_recent(
+    empty_window, clip, until, tmp_path
+):
+    save_calibration(Calibration.ideal(SIZE, 150, 60), tmp_path / "Rig.YML")
+    drop(empty_window, clip[1], tmp_path / "Rig.YML", clip[0])
+    until(lambda: empty_window.frame and empty_window.frame.result.view.geometry)
+    assert empty_window.runner.specs == tuple(clip)
+    until(lambda: empty_window.lab.memory.recent == [clip])
+    empty_window.runner.release()
+    menu = empty_window.lab.toolbar.open_button.menu()
+    menu.aboutToShow.emit()
+    next(action for action in menu.actions() if "left.mp4 + right.mp4" in action.text()).trigger()
+    assert empty_window.runner.specs == tuple(clip)
+
+
+def test_a_dropped_link_opens_nothing(empty_window):
+    empty_window.runner.opener = lambda *specs, **_: pytest.fail(f"opened {specs}")
+    drop(empty_window, QUrl("rtsp:stream"))
+    assert empty_window.runner.specs is None
+
+
+def test_a_bad_file_is_named_in_plain_text_and_can_be_tried_again(empty_window, clip, qtbot, until, tmp_path):
+    path, placeholder = tmp_path / "<b>late.mp4", empty_window.lab.stage.placeholder
+    path.write_text("not a video")
+    empty_window.lab.opening.open([str(path), clip[1]])
+    until(lambda: "<b>late.mp4" in placeholder.message.text())
+    assert placeholder.message.textFormat() == Qt.TextFormat.PlainText
+    shutil.copy(clip[0], path)
+    qtbot.mouseClick(placeholder.retry_button, LEFT)
+    until(lambda: empty_window.frame)
+
+
+def test_an_unclear_layout_is_asked_for(empty_window, qtbot, until, tmp_path):
+    top, bottom = square_pair(1)[0], square_pair(2)[0]
+    (tmp_path / "photo.png").write_bytes(encode_png(np.vstack([top, bottom])))
+    drop(empty_window, tmp_path / "photo.png")
+    answer = empty_window.lab.stage.placeholder.layout_buttons["tb"]
+    until(answer.isVisible)
+    qtbot.mouseClick(answer, LEFT)
+    until(lambda: empty_window.frame and empty_window.frame.result.time_s > 0)  # time passes for a still too
+    assert np.array_equal(empty_window.frame.pair.right, bottom)
+
+
+def test_a_pulled_cable_leaves_no_old_picture_and_mends_itself(cameras, empty_window, until):
+    window, lab = empty_window, empty_window.lab
+    window.runner.open(0, 1)
+    until(
+        lambda: (
+            window.frame and lab.strip.thumbnails["eyes"].picture is not None and green_share(window) > 0.02
+        )
+    )
+    cameras[1].unplug()
+    until(lambda: "right" in lab.stage.placeholder.message.text().lower() and window.frame is None)
+    assert green_share(window) == 0
+    assert (lab.timeline.time.text, lab.timeline.rates.text) == ("Not live", "")
+    cameras[1].plug_in()
+    until(lambda: window.frame and lab.timeline.time.text == "● Live" and green_share(window) > 0.02)
+
+
+def test_recording_is_unmissable_and_keeps_its_source(cameras, empty_window, clip, qtbot, until, tmp_path):
+    window, record = empty_window, empty_window.lab.toolbar.record_button
+    window.lab.memory.takes_folder = str(tmp_path)
+    window.runner.open(0, 1)
+    until(record.isEnabled)
+    assert not window.band.isVisible()
+    assert not list(tmp_path.iterdir())
+    qtbot.mouseClick(record, LEFT)
+    until(lambda: window.band.isVisible() and window.runner.status().recording.pairs > 3)
+    assert (pixels(window)[2] == list(bytes.fromhex(theme.RECORDING[1:]))[::-1]).all()
+    drop(window, *clip)
+    assert window.runner.specs == ("0", "1")
+    qtbot.mouseClick(record, LEFT)
+    until(lambda: window.lab.notices.text.startswith("Saved") and not window.band.isVisible())
+    with open_source(*tmp_path.iterdir()) as take:
+        assert len(list(take)) == window.runner.status().last_take.pairs > 3
+
+
+def test_a_take_that_cannot_start_says_why(window, qtbot, until, tmp_path):
+    (tmp_path / "file").touch()
+    window.lab.memory.takes_folder = str(tmp_path / "file")
+    record = window.lab.toolbar.record_button
+    until(record.isEnabled)
+    qtbot.mouseClick(record, LEFT)
+    assert "Cannot write" in window.lab.notices.text
+    assert not record.isChecked()
+
+
+def test_the_picker_gets_the_cameras_and_cancelling_gives_them_back(cameras, empty_window, until):
+    empty_window.runner.open(0, 1)
+    until(lambda: empty_window.frame)
+    empty_window.lab.toolbar.cameras_button.click()
+    picker = until(lambda: empty_window.findChild(QDialog))
+    assert empty_window.runner.released
+    picker.reject()
+    until(lambda: empty_window.runner.status().kind == "camera" and empty_window.runner.frame)
+
+
+def test_snapshot_and_cloud_are_saved_where_asked(window, tmp_path):
+    window.lab.save_snapshot()
+    answer_dialog(window, tmp_path / "shot")
+    assert QImage(str(tmp_path / "shot.png")).size() == window.lab.stage.size()
+    window.lab.save_cloud()
+    answer_dialog(window, tmp_path / "cloud.ply")
+    assert (tmp_path / "cloud.ply").read_bytes().startswith(b"ply")
+
+
+def test_an_export_writes_every_frame_and_a_cancelled_one_nothing(window, until, tmp_path):
+    window.lab.export()
+    dialog = window.lab.export_dialog
+    dialog.folder.setText(str(tmp_path / "out"))
+    dialog.boxes["disparity"].click()
+    dialog.start_button.click()
+    until(lambda: dialog.job is None)
+    assert "Exported 20 frames" in dialog.words.text()
+    assert len(list((tmp_path / "out" / "disparity").iterdir())) == 20
+
+    window.runner.open("demo")
+    dialog.folder.setText(str(tmp_path / "cancelled"))
+    dialog.start_button.click()
+    until(lambda: dialog.progress.value() > 0 and dialog.progress.maximum() == 300)
+    dialog.cancel_button.click()
+    until(lambda: dialog.job is None)
+    assert "cancelled" in dialog.words.text()
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]

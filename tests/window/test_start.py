@@ -1,0 +1,118 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PySide6.QtGui import QImage
+
+from stereolive.app import preflight
+from stereolive.app.memory import Memory, MemoryFile
+from stereolive.files import config_folder
+from tests.window.driving import PATIENCE_S
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack these")
+
+
+def python(*arguments, environment=None):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(
+        command, capture_output=True, text=True, timeout=PATIENCE_S, env=environment, check=False
+    )
+
+
+def test_an_unattended_run_reports_what_it_showed(clip, tmp_path):
+    """It closes after five frames, however long a busy machine takes over them."""
+    script = """
+import sys
+from stereolive.app.launch import application
+from stereolive.cli import main
+from stereolive.runner import Runner
+from PySide6.QtCore import QTimer
+
+app, really_open = application(), Runner.open
+def open_once_shown(*arguments, **options):
+    window = next(widget for widget in app.topLevelWidgets() if widget.isVisible())
+    assert "numba" not in sys.modules and "pyqtgraph" not in sys.modules
+    window.status_seen.connect(lambda _: window.stats.count >= 5 and QTimer.singleShot(0, window.close))
+    really_open(*arguments, **options)
+Runner.open = open_once_shown
+main()
+"""
+    shot, stats = tmp_path / "shot.png", tmp_path / "stats.json"
+    run = python("-c", script, *clip, "--no-auto-size", "--screenshot", shot, "--stats", stats)
+    assert run.returncode == 0, run.stderr
+    assert "Traceback" not in run.stderr
+    report = json.loads(stats.read_text())
+    assert report["working_size"] == [160, 120]
+    assert 0 < report["first_picture_s"] <= report["first_frame_s"]
+    assert report["shown_fps"] > 0
+    assert report["latency_ms_p95"] > 0
+    assert QImage(str(shot)).width() >= 800
+
+
+def test_quit_after_ends_a_run_whatever_it_is_doing():
+    run = python("-m", "stereolive", "--exhibit", "depth", "--quit-after", 0.1)
+    assert (run.returncode, "Traceback" in run.stderr) == (0, False)
+
+
+def test_a_missing_file_ends_the_run_with_its_name(tmp_path):
+    run = python("-m", "stereolive", tmp_path / "gone.avi")
+    assert run.returncode == 1
+    assert "gone.avi" in run.stderr
+    assert "Traceback" not in run.stderr
+
+
+@linux_only
+def test_no_display_is_explained_without_qt():
+    hidden = {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}
+    environment = {name: value for name, value in os.environ.items() if name not in hidden}
+    run = python("-X", "importtime", "-m", "stereolive", environment=environment)
+    assert run.returncode == 1
+    assert "xvfb-run" in run.stderr
+    assert "PySide6" not in run.stderr
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("manager", "command"),
+    [("apt-get", "sudo apt-get install libxcb-cursor0"), ("dnf", "sudo dnf install xcb-util-cursor")],
+)
+def test_a_missing_library_names_the_command(monkeypatch, manager, command):
+    monkeypatch.setattr(preflight, "_loads", lambda library: library != "libxcb-cursor.so.0")
+    monkeypatch.setattr(shutil, "which", lambda name: name == manager)
+    assert preflight.window_problem() == "" or os.environ["QT_QPA_PLATFORM"] != "offscreen"
+    monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
+    assert preflight.window_problem().endswith(command)
+
+
+def test_the_first_format_of_the_layout_file_opens():
+    shutil.copy(Path(__file__).parents[1] / "fixtures" / "window-v1.json", config_folder() / "window.json")
+    memory = MemoryFile().memory
+    assert (memory.page, memory.recent) == ("fusion", [["left.avi", "right.avi"]])
+
+
+def test_a_newer_layout_file_is_reported_and_kept():
+    path = config_folder() / "window.json"
+    path.write_text('{"version": 2}')
+    file = MemoryFile()
+    file.save()
+    assert "newer stereolive" in file.problem
+    assert path.read_text() == '{"version": 2}'
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(max_size=3), lambda x: st.lists(x, max_size=3)
+)
+
+
+@given(st.dictionaries(st.sampled_from(list(vars(Memory()))), JSON))
+def test_any_layout_file_gives_a_usable_memory_or_a_message(table):
+    (config_folder() / "window.json").write_text(json.dumps({"version": 1, **table}))
+    file = MemoryFile()
+    assert vars(file.memory) == vars(Memory()) | ({} if file.problem else table)
+    assert all(isinstance(path, str) for paths in file.memory.recent for path in (paths[0], *paths))
