@@ -123,6 +123,7 @@ class Recorder:
             except Exception as error:  # whatever it is, the indicator must not go on saying "recording"
                 self._fail(error)
             self._writer.close()
+            self._status = replace(self._status, size_bytes=self._writer.size_bytes())
         except (StereoliveError, OSError) as error:
             self._fail(error)
 

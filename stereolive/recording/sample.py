@@ -16,7 +16,7 @@ from stereolive.video.coding import Coding
 
 SIZE = (640, 480)
 DRAWN_SIZE = (1024, 768)  # drawn finer and wider than the cameras see, so that warping leaves no border
-SMALL_FILES = Coding("tv", 20, preset="medium", key_interval_s=1.0)
+SMALL_FILES = Coding("tv", 21, preset="medium", key_interval_s=2.0)
 
 
 @dataclass(frozen=True)

@@ -137,7 +137,7 @@ class TakeWriter:
         if step_s >= MIN_STEP_S:
             self.period_s += (1 - PERIOD_MEMORY) * (min(step_s, 2 * self.period_s) - self.period_s)
         else:
-            step_s, gap = self.period_s, "clock"
+            step_s, gap = max(self.period_s, MIN_STEP_S), "clock"
             self._clock_offset_s = self.time_s + step_s - pair.time_s
         return self.time_s + step_s, "restart" if pair.restart else gap
 

@@ -10,6 +10,8 @@ from stereolive.settings import SourceSettings
 from stereolive.video.common import Packing
 
 TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+# Above this, a squeezed eye gets its shape back by halving the other side: a quarter of the work.
+MAX_STRETCHED_PIXELS = 4_000_000
 AXIS_WORDS = {"sbs": "side by side", "tb": "top and bottom"}
 
 
@@ -45,7 +47,9 @@ def split(picture: Image, packing: Packing) -> tuple[Image, Image]:
     if not eyes[0].size:
         raise SourceError(f"A {width}x{height} picture is too small to hold two eyes. Choose another.")
     if packing.half:
-        eyes = [cv2.resize(eye, (width, height), interpolation=cv2.INTER_LINEAR) for eye in eyes]
+        shrink = 2 if width * height > MAX_STRETCHED_PIXELS else 1
+        size = width // shrink, height // shrink
+        eyes = [cv2.resize(eye, size, interpolation=cv2.INTER_LINEAR) for eye in eyes]
     return (eyes[1], eyes[0]) if packing.right_first else (eyes[0], eyes[1])
 
 

@@ -13,7 +13,7 @@ from stereolive.video.reader import VIDEO_SUFFIXES
 
 Eye = Path | Run  # a video, or images
 
-MAX_IMAGES = 1_000_000
+MAX_IMAGES = 500_000
 # Colour before grey, where KITTI has both.
 KITTI_FOLDERS = (
     ("image_02", "image_03"),
@@ -30,15 +30,19 @@ EYE_WORDS = (
 )
 
 
-def find_eyes(spec: str) -> list[Eye]:
+def typed_path(spec: str | int | Path) -> Path:
+    """With ~ expanded, which the shell does not do for a quoted pattern."""
+    return Path(os.path.expanduser(str(spec)))  # noqa: PTH111 (Path's own raises for a file named ~x)
+
+
+def find_eyes(path: Path) -> list[Eye]:
     """One entry, or a left and a right where a folder or pattern holds both."""
-    path = Path(spec).expanduser()
     try:
         if path.is_dir():
             return _in_folder(path)
         if path.exists():
             return [_one_file(path)]
-        if re.search(r"[*?\[]", spec):
+        if re.search(r"[*?\[]", str(path)):
             return _among(path, _matches(path))
     except OSError as error:
         raise SourceError(f"Cannot read {path}: {error.strerror}. Check the path.") from error

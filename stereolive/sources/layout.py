@@ -77,7 +77,7 @@ def packing_in_name(name: str) -> Packing | None:
     if not found:
         return None
     sizes = [hit[1] for hit, _ in found if hit[1]] or re.findall(r"\b(half|full)\b", words)
-    axis = "tb" if any(packing.axis == "tb" for _, packing in found) else "sbs"
+    axis = max(packing.axis for _, packing in found)  # in "TB RL", the letters RL give only the order
     right_first = any(packing.right_first for _, packing in found)
     return Packing(axis, sizes[0].startswith("h") if sizes else None, right_first)
 

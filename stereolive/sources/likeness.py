@@ -7,7 +7,7 @@ from stereolive.frames import Floats, Image
 
 SIDE_PX = 160  # both pictures are reduced to a square, so that squeezing does not matter
 PATCH_PX = 16
-REACH_X_PX, REACH_Y_PX = 48, 24  # near objects, and cameras that are not level
+REACH_X_PX, REACH_Y_PX = 48, 40  # near objects, and cameras that are not level
 SELF_PX = 3  # a patch this near to itself is not a repetition
 MIN_CONTRAST = 1.0  # grey levels of fine detail
 MIN_PATCHES = 6

@@ -13,7 +13,7 @@ from stereolive.settings import SourceSettings
 from stereolive.sources.arrange import Arrangement
 from stereolive.sources.base import Source
 from stereolive.sources.cameras import is_camera, public_name
-from stereolive.sources.folders import Eye, calibration_files, find_eyes
+from stereolive.sources.folders import Eye, calibration_files, find_eyes, typed_path
 from stereolive.sources.layout import choose_packing
 from stereolive.sources.live import ArrangedCameras
 from stereolive.sources.replay import OneTrack, Photos, Track, TwoTracks
@@ -73,10 +73,10 @@ def _open_timeline(
     source: Timeline
     if len(specs) == 1 and isinstance(specs[0], str) and specs[0].lower().partition(":")[0] == "demo":
         source = SceneSource(specs[0].lower().partition(":")[2])
-    elif len(specs) == 1 and (folder := take_folder(Path(str(specs[0])).expanduser())):
+    elif len(specs) == 1 and (folder := take_folder(typed_path(specs[0]))):
         source = on_failure.enter_context(TakeSource(folder, settings.offset_s))
     else:
-        source = _open_files([str(spec) for spec in specs], settings, on_failure)
+        source = _open_files([typed_path(spec) for spec in specs], settings, on_failure)
     source.preview()  # a source with no readable pair fails now
     source.arrangement = Arrangement(settings, source.arrangement.packing)
     if source.calibration and (settings.swap or settings.rotate_left_deg or settings.rotate_right_deg):
@@ -85,7 +85,7 @@ def _open_timeline(
     return source
 
 
-def _open_files(specs: list[str], settings: SourceSettings, on_failure: ExitStack) -> Timeline:
+def _open_files(specs: list[Path], settings: SourceSettings, on_failure: ExitStack) -> Timeline:
     found = [find_eyes(spec) for spec in specs]
     for spec, eyes in zip(specs, found, strict=True):
         if len(eyes) == len(specs) == 2:

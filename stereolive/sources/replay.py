@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Protocol
 
 from stereolive.errors import SourceError
-from stereolive.frames import Image
+from stereolive.frames import Image, RawPair
 from stereolive.sources.base import SourceStatus
 from stereolive.sources.pairing import pair_by_time
 from stereolive.sources.sequences import ImageTrack
 from stereolive.sources.timeline import Moment, Timeline
-from stereolive.video.common import Packing, Shot
+from stereolive.video.common import SAME_TIME_S, Packing, Shot
 from stereolive.video.images import read_two_views
 
 # Over half a period, so that free-running cameras always pair; under one, so that no frame stands in
@@ -44,6 +44,7 @@ class Replay(Timeline):
     def __init__(self, *tracks: Track) -> None:
         super().__init__()
         self.tracks = tracks
+        self._offset_s = 0.0  # added to the second track's times
         self.name = " + ".join(dict.fromkeys(track.name for track in tracks))
         self.rate_fps = min(track.rate_fps for track in tracks)
 
@@ -51,6 +52,15 @@ class Replay(Timeline):
         status = super().status()
         notes = [note for track in self.tracks for note in track.notes.copy().values()]
         return replace(status, notes=(*dict.fromkeys(notes), *status.notes))
+
+    def picture_names(self, pair: RawPair) -> tuple[str, ...]:
+        """The image files that `pair` was read from. Videos have none."""
+        times_s = pair.time_s, (pair.right_time_s or 0.0) - self._offset_s
+        return tuple(
+            next(track.files(self._origin_s + time_s - SAME_TIME_S))[1].name
+            for track, time_s in zip(self.tracks, times_s, strict=False)
+            if isinstance(track, ImageTrack)
+        )
 
     def _end_s(self) -> float:
         return self.tracks[0].duration_s
@@ -97,7 +107,7 @@ class TwoTracks(Replay):
         self._measure()
         if left.count != right.count:
             self.notes["lengths"] = (
-                f"The left eye of {self.name} has {left.count} frames and the right has {right.count}. "
+                f"The left eye of {self.name} has about {left.count} frames and the right {right.count}. "
                 "Frames without a partner are left out."
             )
 

@@ -38,6 +38,7 @@ class TakeSource(TwoTracks):
     """The recorded pairs, with their own times, restarts, calibration and settings."""
 
     def __init__(self, folder: Path, offset_s: float = 0.0) -> None:
+        self._folder = folder
         _check_manifest(folder / MANIFEST)
         if (folder / CALIBRATION).exists():
             self.calibration = load_calibration(folder / CALIBRATION)
@@ -51,11 +52,6 @@ class TakeSource(TwoTracks):
             self._opened = opened.pop_all()
         self.name = folder.resolve().name
         self.notes.pop("lengths", None)  # after a kill, one eye may be a frame ahead
-        if not (self._times and self._times[0].at(0)):
-            self.notes["timestamps"] = (
-                f"{folder / TIMESTAMPS} is missing or has been altered. "
-                "Both eyes get the videos' times, to the nearest millisecond."
-            )
 
     def _moments(self, from_s: float) -> Iterator[Moment]:
         for moment in super()._moments(from_s):
@@ -68,6 +64,10 @@ class TakeSource(TwoTracks):
             if left and right:
                 right_s = None if right.right_time_s is None else right.right_time_s + self._offset_s
                 return Moment(left.left_time_s, right_s, moment.load, left.gap == "restart")
+        self.notes["timestamps"] = (
+            f"{self._folder / TIMESTAMPS} is missing or has rows that cannot be read. "
+            "Those pairs get the videos' times, to the nearest millisecond."
+        )
         return moment._replace(right_time_s=None)
 
     def _release(self) -> None:
@@ -91,7 +91,10 @@ def _check_manifest(path: Path) -> None:
         raise SourceError(f"Cannot read {path}: {error}. {rescue}") from error
     version = manifest.get("version") if isinstance(manifest, dict) else None
     if type(version) is not int or version < 1 or manifest.get("format") != FORMAT_NAME:
-        raise SourceError(f"{path} does not describe a stereolive take. {rescue}")
+        raise SourceError(
+            f'{path} does not describe a take: "format" must be "{FORMAT_NAME}" '
+            f'and "version" a whole number. {rescue}'
+        )
     if version > FORMAT_VERSION:
         raise SourceError(
             f"{path} is take format version {version}, newer than the version {FORMAT_VERSION} "

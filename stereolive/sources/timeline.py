@@ -4,6 +4,7 @@ import math
 import threading
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from stereolive.errors import SourceError
@@ -84,7 +85,7 @@ class Timeline(Source):
                 from_start = target_s - back_s <= self._origin_s
                 self._start(-math.inf if from_start else target_s - back_s)
                 first = self._peek(0)
-                if from_start or (first and first.time_s <= target_s):
+                if from_start or self._closed or (first and first.time_s <= target_s):
                     break
                 back_s *= 4
             self._skip(target_s)
@@ -99,8 +100,8 @@ class Timeline(Source):
         return SourceStatus(self._delivered, notes=tuple(self.notes.copy().values()))
 
     def close(self) -> None:
+        self._closed = True  # before the lock, so that a long seek gives up
         with self._lock:
-            self._closed = True
             self._ahead, self._coming = [], iter(())
             self._release()
 
@@ -109,7 +110,7 @@ class Timeline(Source):
 
     def _peek(self, position: int) -> Moment | None:
         while len(self._ahead) <= position:
-            moment = next(self._coming, None)
+            moment = None if self._closed else next(self._coming, None)
             if moment is None:
                 return None
             self._ahead.append(moment)
@@ -132,7 +133,7 @@ class Timeline(Source):
                     raise
                 self.notes.setdefault("unreadable", f"Unreadable pictures are skipped. {error}")
             else:
-                self._ahead[0], self._readable = moment._replace(load=lambda kept=pictures: kept), True
+                self._ahead[0], self._readable = moment._replace(load=partial(_kept, pictures)), True
                 return pictures
         return None
 
@@ -146,3 +147,7 @@ class Timeline(Source):
         rate = f"{self.rate_fps:.3g} fps" if self.duration_s else "still"
         self._delivered = ", ".join(filter(None, (f"{width}×{height}", rate, self.arrangement.summary)))
         return pair
+
+
+def _kept(pictures: tuple[Image, Image]) -> tuple[Image, Image]:
+    return pictures

@@ -1,18 +1,19 @@
 """A take's timestamps.csv: a row a pair, looked up without reading the whole file."""
 
+import math
 import os
-import re
 from bisect import bisect_left
+from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 # Why this pair does not follow smoothly on the last: the recorder dropped pairs, the source sent none,
 # its clock repeated or ran backwards, or it started afresh (reconnection, seek or loop).
 Gap: TypeAlias = Literal["", "dropped", "late", "clock", "restart"]
 
 HEADER = "pair,video_ms,left_time_s,right_time_s,gap\n"
-ROW = re.compile(rb"\d+,(\d{1,12}),(\d{1,9}(?:\.\d+)?),(-?\d{1,12}(?:\.\d+)?)?,([a-z]*)\r?\n")
 MAX_ROW_BYTES = 200
+MAX_OTHER_LINES = 8  # headings and empty rows that are passed over
 
 
 class Row(NamedTuple):
@@ -21,13 +22,25 @@ class Row(NamedTuple):
     right_time_s: float | None
     gap: str
 
+    @classmethod
+    def parse(cls, line: str) -> Self:
+        """Also as a spreadsheet saves it again. Raises ValueError for any other line."""
+        separator = next((mark for mark in ";\t" if mark in line), ",")
+        _, video_ms, left, right, gap, *_ = (
+            cell.strip(' "\r\n').replace(",", ".") for cell in line.split(separator)
+        )
+        row = cls(int(video_ms), float(left), float(right) if right else None, gap)
+        if not (abs(1000 * row.left_time_s - row.video_ms) < 1 and math.isfinite(row.right_time_s or 0)):
+            raise ValueError("the times do not belong to this frame")
+        return row
+
     def line(self, number: int) -> str:
         right = "" if self.right_time_s is None else f"{self.right_time_s:.6f}"
         return f"{number},{self.video_ms},{self.left_time_s:.6f},{right},{self.gap}\n"
 
 
 class Timestamps:
-    """Raises OSError if the file cannot be opened. A row that is cut short or altered is not found."""
+    """Raises OSError if the file cannot be opened. A row that makes no sense is not found."""
 
     def __init__(self, path: Path) -> None:
         self._file = path.open("rb")
@@ -53,7 +66,7 @@ class Timestamps:
         return self._next_row()
 
     def _next_row(self) -> Row | None:
-        found = ROW.fullmatch(self._file.readline(MAX_ROW_BYTES))
-        if found is None:
-            return None
-        return Row(int(found[1]), float(found[2]), float(found[3]) if found[3] else None, found[4].decode())
+        for _ in range(MAX_OTHER_LINES):
+            with suppress(ValueError):
+                return Row.parse(self._file.readline(MAX_ROW_BYTES).decode())
+        return None

@@ -48,7 +48,8 @@ LOSSLESS = Coding("rgb", 0)
 def to_frame(image: Image, pixel_format: str) -> av.VideoFrame:
     """OpenCV converts for the usual formats, several times faster than FFmpeg would."""
     if pixel_format == "yuv420p":
-        return av.VideoFrame.from_numpy_buffer(cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420), pixel_format)
+        planes: Image = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
+        return av.VideoFrame.from_numpy_buffer(planes, pixel_format)
     if pixel_format == "yuvj420p":
         height, width = image.shape[:2]
         planes = np.empty((height * 3 // 2, width), np.uint8)

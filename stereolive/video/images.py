@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BytesIO
+from io import FileIO
 from pathlib import Path
 from typing import Any
 
@@ -60,13 +60,17 @@ class BitDepth:
 def read_image(path: str | Path, depth: BitDepth | None = None) -> Image:
     """An image file as upright uint8 BGR, whatever its depth and channels."""
     path = Path(path)
-    with _photo(path) as (_, content):
+    with _photo(path) as (photo, file):
+        if photo.mode == "F":
+            raise _wrong_depth(path)
+        file.seek(0)
+        content = np.frombuffer(file.read(), np.uint8)
         # OpenCV decodes, since Pillow drops the low byte of 16-bit colour.
-        image = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
+        image = cv2.imdecode(content, cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
     if image is None:
         raise _damaged(path)
     if image.dtype not in (np.uint8, np.uint16):
-        raise SourceError(f"{path} holds {image.dtype} values. Save it with 8 or 16 bits a channel.")
+        raise _wrong_depth(path)
     return (depth or BitDepth()).reduce(image)
 
 
@@ -122,19 +126,17 @@ def _view_numbers(photo: Any) -> list[int]:
 
 
 @contextmanager
-def _photo(path: Path) -> Iterator[tuple[Any, bytes]]:
-    """The parsed header, checked for size before any pixel is decoded, and the file's bytes."""
+def _photo(path: Path) -> Iterator[tuple[Any, FileIO]]:
+    """The parsed header, checked for size before any pixel is decoded, and the file."""
     try:
         with open_file(path) as file:
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise too_large(path)
-            content = file.read()
-        # Pillow warns of large images and odd EXIF blocks; our own limit and errors cover both.
-        with warnings.catch_warnings(action="ignore"):
-            photo = Pillow.open(BytesIO(content), formats=FORMATS)
-        with photo:
+            # Pillow warns of large images and odd EXIF blocks; our own limit and errors cover both.
+            with warnings.catch_warnings(action="ignore"):
+                photo = Pillow.open(file, formats=FORMATS)
             check_size(path, *photo.size)
-            yield photo, content
+            yield photo, file
     except Pillow.DecompressionBombError as error:
         raise too_large(path) from error
     except Pillow.UnidentifiedImageError as error:
@@ -143,6 +145,10 @@ def _photo(path: Path) -> Iterator[tuple[Any, bytes]]:
         ) from error
     except (OSError, ValueError, SyntaxError, EOFError, cv2.error) as error:
         raise _damaged(path) from error
+
+
+def _wrong_depth(path: Path) -> SourceError:
+    return SourceError(f"{path} holds signed or floating-point values. Save it with 8 or 16 bits a channel.")
 
 
 def _damaged(path: Path) -> SourceError:

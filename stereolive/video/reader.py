@@ -15,7 +15,7 @@ from stereolive.errors import SourceError
 from stereolive.frames import MAX_FRAME_PIXELS, Image
 from stereolive.video.common import SAME_TIME_S, Shot, check_size, open_file
 from stereolive.video.metadata import Orientation, stated_duration_s, stated_packing
-from stereolive.video.unindexed import Spliced
+from stereolive.video.unindexed import Spliced, cluster_before
 
 VIDEO_SUFFIXES = frozenset(
     (".mp4", ".m4v", ".mov", ".mkv", ".mk3d", ".webm", ".avi", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg")
@@ -29,9 +29,9 @@ OPEN_OPTIONS = {
 }
 UNTIMED_FORMATS = ("h264", "hevc", "m4v", "mjpeg", "jpeg_pipe", "mpegvideo")
 MAX_DECODER_THREADS = 4  # each holds a frame: 12 MB at 4K
-LAST_TICK = 2**63
 MAX_RATE_FPS = 2000
 MAX_BAD_PACKETS = 600  # in a row, before the rest of a file is given up
+MAX_SQUEEZED_FRAMES = 2
 KEY_FRAME_LEAD_S = 1.0  # a take has a key frame within this
 END_SLACK_S = 0.1  # headers round their durations
 
@@ -62,17 +62,16 @@ class VideoReader:
 
     def shots(self, from_s: float = 0.0) -> Iterator[Shot]:
         """Every frame from `from_s` on. A seek may land late: callers then ask again from earlier."""
-        period_s, last_s = 1 / self.rate_fps, -math.inf
+        period_s, last_s, repaired = 1 / self.rate_fps, -math.inf, 0
         for frame in self._frames_from(from_s):
             time_s = self._stamp_s(frame)
-            if time_s is None or time_s < last_s + SAME_TIME_S:
-                if time_s is not None:
-                    self._seekable = False  # only counting from the start gives the same times again
-                    self.notes["times"] = (
-                        f"{self.name} has timestamps that repeat or run backwards. "
-                        f"Those frames are played in order at {self.rate_fps:.3g} fps."
-                    )
+            if time_s is None:
                 time_s = max(0.0, last_s + period_s)
+            elif time_s < last_s + SAME_TIME_S:
+                repaired += 1
+                time_s = last_s + self._repair_step_s(repaired)
+            else:
+                repaired = 0
             last_s = time_s
             shown_s = float((getattr(frame, "duration", 0) or 0) * self._tick_s)
             if time_s >= from_s:
@@ -127,7 +126,11 @@ class VideoReader:
 
     def _measure_s(self) -> float:
         """The length by the packets, which are read but not decoded."""
-        self._open(LAST_TICK if self._unindexed else 0)
+        from_tick = 0
+        if self._unindexed:  # start at a cluster before the last, which may be cut in two
+            with open_file(self.path) as file:
+                from_tick = cluster_before(file, math.inf).tick
+        self._open(from_tick)
         count, last = 0, self._origin
         with suppress(av.FFmpegError, OSError):
             for packet in self._container.demux(self._stream):
@@ -158,7 +161,7 @@ class VideoReader:
                 if packet.is_corrupt:
                     self._damaged()
                 try:
-                    yield from packet.decode()  # type: ignore[misc]
+                    yield from packet.decode()
                     bad = 0
                 except av.FFmpegError:
                     self._damaged()
@@ -173,6 +176,16 @@ class VideoReader:
     def _stamp_s(self, frame: av.VideoFrame) -> float | None:
         stamp = frame.dts if self._by_dts else frame.pts
         return float((stamp - self._origin) * self._tick_s) if self._timed and stamp is not None else None
+
+    def _repair_step_s(self, in_a_row: int) -> float:
+        """How far to move on for a frame whose timestamp does not."""
+        self.notes["times"] = (
+            f"{self.name} has timestamps that repeat or run backwards. Those frames are played in order."
+        )
+        if in_a_row <= MAX_SQUEEZED_FRAMES:
+            return 1 / self.rate_fps / (MAX_SQUEEZED_FRAMES + 1)  # fits before the next, which keeps its time
+        self._seekable = False  # only counting from the start gives the same times again
+        return 1 / self.rate_fps
 
     def _picture(self, frame: av.VideoFrame) -> Image:
         try:

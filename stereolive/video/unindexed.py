@@ -8,6 +8,7 @@ import os
 import re
 from bisect import bisect_left
 from io import FileIO
+from typing import NamedTuple
 
 # A cluster's id and size, an optional checksum, then its timestamp's id, length and value.
 CLUSTER = re.compile(rb"\x1f\x43\xb6\x75.{1,8}?(?:\xbf\x84.{4})?\xe7([\x81-\x88])(.{8})", re.DOTALL)
@@ -16,25 +17,19 @@ CHUNK_BYTES = 1 << 16
 MAX_CLUSTER_BYTES = 1 << 26
 
 
+class Cluster(NamedTuple):
+    position: int
+    tick: int
+
+
 class Spliced:
-    """`file` without the clusters before the last one that starts before `tick`."""
+    """`file` without the clusters before one that starts shortly before `tick`."""
 
     def __init__(self, file: FileIO, tick: int) -> None:
         self._file, self._position = file, 0
-        size = os.fstat(file.fileno()).st_size
-        self._header_bytes = resume = (self._cluster_after(0) or (0, 0))[0]
-
-        def reached(offset: int) -> bool:
-            nonlocal resume
-            found = self._cluster_after(offset)
-            if found is None or found[1] >= tick:
-                return True
-            resume = max(resume, found[0])
-            return False
-
-        bisect_left(range(0, size, CHUNK_BYTES), True, key=reached)
-        self._cut_bytes = resume - self._header_bytes
-        self._size = size - self._cut_bytes
+        self._header_bytes = (_cluster_after(file, 0) or Cluster(0, 0)).position
+        self._cut_bytes = max(0, cluster_before(file, tick).position - self._header_bytes)
+        self._size = os.fstat(file.fileno()).st_size - self._cut_bytes
 
     def read(self, count: int) -> bytes:
         in_header = self._position < self._header_bytes
@@ -50,13 +45,25 @@ class Spliced:
     def tell(self) -> int:
         return self._position
 
-    def _cluster_after(self, offset: int) -> tuple[int, int] | None:
-        """Its position and timestamp."""
-        for start in range(offset, offset + MAX_CLUSTER_BYTES, CHUNK_BYTES):
-            self._file.seek(start)
-            chunk = self._file.read(CHUNK_BYTES + CLUSTER_HEAD_BYTES)
-            if found := CLUSTER.search(chunk):
-                return start + found.start(), int.from_bytes(found[2][: found[1][0] & 0xF])
-            if not chunk:
-                break
-        return None
+
+def cluster_before(file: FileIO, tick: float) -> Cluster:
+    """A cluster that starts before `tick`, within a chunk of the last that does; else the file's start."""
+    offsets = range(0, os.fstat(file.fileno()).st_size, CHUNK_BYTES)
+
+    def reached(offset: int) -> bool:
+        found = _cluster_after(file, offset)
+        return found is None or found.tick >= tick
+
+    before = bisect_left(offsets, True, key=reached)
+    return (_cluster_after(file, offsets[before - 1]) if before else None) or Cluster(0, 0)
+
+
+def _cluster_after(file: FileIO, offset: int) -> Cluster | None:
+    for start in range(offset, offset + MAX_CLUSTER_BYTES, CHUNK_BYTES):
+        file.seek(start)
+        chunk = file.read(CHUNK_BYTES + CLUSTER_HEAD_BYTES)
+        if found := CLUSTER.search(chunk):
+            return Cluster(start + found.start(), int.from_bytes(found[2][: found[1][0] & 0xF]))
+        if not chunk:
+            break
+    return None

@@ -81,6 +81,7 @@ class VideoWriter:
             with self._reporting(), resources:
                 self._container.mux(self._stream.encode(None))
                 self._container.close()
+                self.size_bytes = os.fstat(self._file.fileno()).st_size
                 os.fsync(self._file.fileno())
 
     def __enter__(self) -> Self:

@@ -42,7 +42,9 @@ def test_one_folder_with_both_eyes_and_a_missing_file_shifts_neither(tmp_path, n
     fill(tmp_path, {n: f"{names[0].format(n)}.png" for n in (0, 1, 3, 4, 5)})
     fill(tmp_path, {n: f"{names[1].format(n)}.png" for n in (0, 1, 2, 3, 5)})
     with open_source(tmp_path) as source:
-        assert numbers(source) == in_step(0, 1, 3, 5)
+        pairs = list(source)
+        assert source.picture_names(pairs[2]) == tuple(f"{name.format(3)}.png" for name in names)
+    assert numbers(pairs) == in_step(0, 1, 3, 5)
 
 
 def test_unrelated_numbering_pairs_by_order(tmp_path):

@@ -4,6 +4,8 @@ import pytest
 
 from stereolive.errors import LayoutError
 from stereolive.sources import open_source
+from stereolive.sources.arrange import split
+from stereolive.sources.cameras.scripted import ScriptedCamera, plugged_in
 from stereolive.sources.layout import choose_packing, packing_in_name
 from stereolive.video import read_image
 from stereolive.video.common import Packing
@@ -120,3 +122,16 @@ def test_real_pairs_are_recognised_and_their_single_views_are_not(data):
             assert found == Packing(layout.split("-")[0], "half" in layout), (folder.name, layout)
         with pytest.raises(LayoutError, match="one-eyed"):
             choose_packing("a.png", "auto", [left])
+
+
+def test_squeezed_4k_is_not_stretched_further():
+    eyes = split(np.zeros((2160, 3840, 3), np.uint8), Packing("sbs", half=True))
+    assert [eye.shape for eye in eyes] == [(1080, 1920, 3)] * 2
+
+
+def test_a_camera_that_starts_black_is_watched_until_its_layout_shows():
+    pictures = [np.zeros((480, 640, 3), np.uint8)] * 3
+    both = cv2.resize(packed(*room(), "sbs-half"), (640, 480))
+    camera = ScriptedCamera(picture=lambda _: pictures.pop() if pictures else both, sizes=((640, 480),))
+    with plugged_in(camera), open_source(0) as source:
+        assert "side by side (half size)" in source.status().summary

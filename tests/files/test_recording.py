@@ -53,6 +53,14 @@ def replay(folder, **settings):
         return list(source)
 
 
+def as_if_killed(recorder, pairs):
+    """A copy of the take as it stands on disk while it is still open."""
+    while (status := recorder.status()).pairs < pairs:
+        assert status.error == ""
+        time.sleep(0.01)
+    return shutil.copytree(status.folder, status.folder.with_name("killed"))
+
+
 def rows(folder):
     return list(csv.DictReader((folder / "timestamps.csv").read_text().splitlines()))
 
@@ -164,10 +172,8 @@ def test_an_unfinished_take_lacks_only_its_last_pair_and_seeks_exactly(tmp_path,
         for number in range(150):
             noisy = numbered(number) ^ rng.integers(0, 64, (48, 64, 1), np.uint8)
             recorder.submit(RawPair(noisy, noisy, number / 30), wait=True)
-        while recorder.status().pairs < 150:
-            time.sleep(0.01)
-        shutil.copytree(tmp_path / "take", tmp_path / "killed")
-    with open_source(tmp_path / "killed") as source:
+        folder = as_if_killed(recorder, 150)
+    with open_source(folder) as source:
         assert source.duration_s == pytest.approx(149 / 30, abs=0.04)
         assert numbers(source) == [(n, n) for n in range(149)]
         assert "cut short" in notes_of(source)
@@ -204,7 +210,9 @@ def test_a_full_disk_stops_record_and_keeps_the_take(tmp_path):
     assert process.returncode == 1
     assert "Cannot write" in said.splitlines()[1]
     assert len(said.splitlines()) == 2
-    assert len(replay(tmp_path / "take")) >= len(rows(tmp_path / "take")) - 1 > 0
+    with open_source(tmp_path / "take") as source:
+        assert source.pair_count == pytest.approx(len(rows(tmp_path / "take")), abs=2)
+        assert len(list(source)) >= len(rows(tmp_path / "take")) - 1 > 2
 
 
 def test_record_copies_files_and_stops_on_time(tmp_path):
@@ -272,3 +280,29 @@ def test_timestamps_are_found_in_any_order(tmp_path_factory, written, wanted):
     asked = [*wanted, *table, 301]
     assert [times.at(ms) for ms in asked] == [table.get(ms) for ms in asked]
     times.close()
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: text.replace(",", ";").replace(".", ",").replace("\n", "\r\n"),
+        lambda text: "\ufeffTake 1\n\n" + text.replace("\n", "\n,,,,\n"),
+        lambda text: text.replace(",", "\t").rstrip("\n"),
+    ],
+)
+def test_timestamps_saved_again_by_a_spreadsheet_read_the_same(tmp_path, resave):
+    folder = shutil.copytree(FIXTURE, tmp_path / "take")
+    (folder / "timestamps.csv").write_bytes(resave((folder / "timestamps.csv").read_text()).encode())
+    assert [pair.right_time_s for pair in replay(folder)] == [pair.right_time_s for pair in replay(FIXTURE)]
+
+
+@pytest.mark.parametrize("cut_bytes", [2000, 90_000])
+def test_a_take_cut_inside_a_large_frame_knows_its_length(tmp_path, rng, cut_bytes):
+    noise = rng.integers(0, 256, (6, 240, 320, 3), np.uint8)
+    with Recorder(tmp_path / "take") as recorder:
+        for number, image in enumerate(noise):
+            recorder.submit(RawPair(image, image, number / 30))
+        folder = as_if_killed(recorder, 6)
+    (folder / "left.mkv").write_bytes((folder / "left.mkv").read_bytes()[:-cut_bytes])
+    with open_source(folder) as source:
+        assert source.pair_count == len(list(source)) >= 3

@@ -163,7 +163,8 @@ def test_timestamps_that_repeat_or_run_backwards_are_played_in_order(tmp_path, s
     with open_source(path, path) as source:
         pairs = list(source)
         assert numbers(pairs) == [(n, n) for n in range(20)]
-        assert np.diff([pair.time_s for pair in pairs]) == pytest.approx(0.04, abs=0.005)
+        assert min(np.diff([pair.time_s for pair in pairs])) > 0.01
+        assert pairs[-1].time_s == pytest.approx(0.72, abs=0.02)
         assert "repeat or run backwards" in notes_of(source)
         source.seek(pairs[15].time_s)
         assert number_of(source.read().left) == 15
