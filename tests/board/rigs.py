@@ -1,0 +1,76 @@
+"""Rigs with known answers, and what they see of a board."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from stereolive.frames import RawPair
+from stereolive.rig import Calibration, Camera
+from stereolive.rig.board import Board, BoardView
+from stereolive.rig.board.fitting import project
+from stereolive.rig.camera import pinhole_matrix
+from stereolive.rig.rectification import rotation_matrix
+
+SIZE = 640, 480
+SIZES = SIZE, SIZE
+BASELINE_MM = 65.0
+SQUARE_PX = 60
+
+
+def make_rig(focal_px, distortion, model="pinhole"):
+    left = Camera(pinhole_matrix(focal_px, focal_px, 324, 236), distortion, SIZE, model)
+    right = Camera(pinhole_matrix(1.02 * focal_px, 1.02 * focal_px, 312, 245), distortion, SIZE, model)
+    return Calibration(left, right, rotation_matrix([0.02, -0.01, 0.03]), [-BASELINE_MM, 0, 0], "mm")
+
+
+WEBCAMS = make_rig(560, [-0.12, 0.04, 0, 0, 0])
+FISHEYES = make_rig(230, [0.02, -0.01, 0, 0], "fisheye")
+
+
+def poses(count, distance_mm=620, reach_mm=(150, 130), tilt=0.5):
+    """Turns and shifts of the 9x6 board, touring the picture."""
+    for step in range(count):
+        turn = rotation_matrix([tilt * np.sin(2.4 * step), tilt * np.cos(2.4 * step), 0.15 * np.sin(step)])
+        across, down = step % 3 - 1, step // 3 % 3 - 1
+        centre = np.array([32 + reach_mm[0] * across, reach_mm[1] * down, distance_mm + 7 * step])
+        yield turn, centre - turn @ [100, 62.5, 0]
+
+
+def corner_views(rig, placed, rng, nudge=lambda points: points):
+    """Exact corners with 0.05 px of noise. `nudge` moves the board before the right camera sees it."""
+    ids, views = np.arange(54), []
+    for number, (turn, shift) in enumerate(placed):
+        points = Board().points(ids) @ turn.T + shift
+        seen = project(rig.left, points), project(rig.right, nudge(points) @ rig.rotation.T + rig.translation)
+        views.append(BoardView(f"pair {number}", ids, *np.float32(rng.normal(seen, 0.05))))
+    return views
+
+
+@cache
+def _rays(camera):
+    return camera.rays(np.indices(SIZE[::-1]).reshape(2, -1).T[:, ::-1]).astype(np.float32)
+
+
+@cache
+def _sheet(board):
+    size = (board.columns + 1) * SQUARE_PX, (board.rows + 1) * SQUARE_PX
+    if board.charuco:
+        face = board.aruco().generateImage(size)
+    else:
+        face = np.uint8((np.indices(size[::-1]) // SQUARE_PX).sum(axis=0) % 2 * 255)
+    return cv2.GaussianBlur(np.pad(face, SQUARE_PX, constant_values=255), (0, 0), 1.5)
+
+
+def photograph(board, turn, shift, rig=WEBCAMS):
+    eyes = []
+    for camera, rotation, origin in (
+        (rig.left, turn, shift),
+        (rig.right, rig.rotation @ turn, rig.rotation @ shift + rig.translation),
+    ):
+        onto_board = np.linalg.inv(np.column_stack([rotation[:, :2], origin]))
+        flat = np.ascontiguousarray(_rays(camera)[:, :2]).reshape(*SIZE[::-1], 2)
+        where = cv2.perspectiveTransform(flat, onto_board) * (SQUARE_PX / 25) + (2 * SQUARE_PX - 0.5)
+        grey = cv2.remap(_sheet(board), where, None, cv2.INTER_LINEAR, borderValue=110)
+        eyes.append(cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR))
+    return RawPair(*eyes)

@@ -1,0 +1,104 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stereolive.errors import CalibrationError
+from stereolive.rig.board import Board, calibrate_views
+from stereolive.rig.board.coverage import advise
+from stereolive.rig.board.detect import Corners, join
+from stereolive.rig.rectification import rotation_matrix
+from tests.board.rigs import BASELINE_MM, FISHEYES, SIZES, WEBCAMS, corner_views, poses
+
+
+def test_recovers_the_rig_and_names_mismatched_pairs(rng):
+    views = corner_views(WEBCAMS, poses(12), rng)
+    views[2], views[7] = replace(views[2], right=views[7].right), replace(views[7], right=views[2].right)
+    report = calibrate_views(Board(), views, SIZES)
+    assert [name for name, _ in report.rejected] == ["pair 2", "pair 7"]
+    assert report.calibration.baseline_mm == pytest.approx(BASELINE_MM, abs=0.3)
+    assert report.calibration.left.focal_px == pytest.approx(560, rel=0.005)
+    assert report.row_error_px < 0.08
+    assert report.lens == "pinhole, 2 terms"
+
+
+def test_chooses_the_fisheye_model_for_a_fisheye(rng):
+    views = corner_views(FISHEYES, poses(12, distance_mm=190, reach_mm=(170, 120), tilt=0.35), rng)
+    report = calibrate_views(Board(), views, SIZES)
+    assert report.calibration.left.model == "fisheye"
+    assert report.calibration.baseline_mm == pytest.approx(BASELINE_MM, abs=0.3)
+
+
+def test_an_unmeasured_square_gives_no_millimetres_and_swapped_eyes_are_told(rng):
+    views = [replace(v, left=v.right, right=v.left) for v in corner_views(WEBCAMS, poses(9), rng)]
+    report = calibrate_views(Board(square_mm=None), views, SIZES)
+    assert report.calibration.baseline_mm is None
+    assert report.row_error_px < 0.1
+    assert "swapped" in report.lines()[-1]
+
+
+@pytest.mark.parametrize(("pivot", "cause"), [("board", "moved between"), ("camera", "loose")])
+def test_says_whether_the_board_or_a_camera_moved(pivot, cause, rng):
+    def nudge(points):
+        centre = points.mean(axis=0) if pivot == "board" else np.array([BASELINE_MM, 0, 0])
+        slide = rng.normal(0, 2, 3) * (pivot == "board")
+        return (points - centre) @ rotation_matrix(rng.normal(0, 0.008, 3)) + centre + slide
+
+    with pytest.raises(CalibrationError, match=cause):
+        calibrate_views(Board(), corner_views(WEBCAMS, poses(12), rng, nudge), SIZES)
+
+
+@pytest.mark.parametrize(
+    ("placed", "spoil", "cause"),
+    [
+        (poses(4), lambda views: views, "only 4 different poses"),
+        (poses(9, tilt=0), lambda views: views, "tilt"),
+        (poses(9, distance_mm=1200, reach_mm=(30, 30)), lambda views: views, "covered only"),
+        (poses(9), lambda views: [replace(v, right=v.left) for v in views], "same place"),
+        (
+            poses(10),
+            lambda views: [replace(v, right=views[i - 1].right) for i, v in enumerate(views)],
+            "do not belong together",
+        ),
+    ],
+)
+def test_refuses_what_cannot_give_a_good_calibration(placed, spoil, cause, rng):
+    with pytest.raises(CalibrationError, match=cause):
+        calibrate_views(Board(), spoil(corner_views(WEBCAMS, placed, rng)), SIZES)
+
+
+@given(columns=st.integers(3, 7), rows=st.integers(3, 7), quarter_turns=st.integers(0, 3))
+def test_repairs_corners_numbered_from_another_end(columns, rows, quarter_turns):
+    board, ids = Board(columns, rows), np.arange(columns * rows)
+    left = board.points(ids)[:, :2]
+    right = left * 1.05 - 40
+    turns = quarter_turns if columns == rows else quarter_turns // 2 * 2
+    renumbered = np.rot90(right.reshape(rows, columns, 2), turns).reshape(-1, 2)
+    view = join(board, "", Corners(ids, left), Corners(ids, renumbered))
+    assert np.array_equal(view.right, right)
+    assert view.reordered == (turns > 0)
+
+
+@pytest.mark.parametrize("text", ["9x6", " 9 X 6 ", "9×6", "9,6", "9 by 6"])
+def test_reads_a_board_size_as_people_type_it(text):
+    assert Board.parse(text, 25) == Board()
+
+
+@given(st.text("0123456789x -.", max_size=8), st.floats())
+def test_any_size_gives_a_usable_board_or_a_message(text, square_mm):
+    try:
+        board = Board.parse(text, square_mm)
+    except CalibrationError:
+        return
+    assert np.isfinite(board.points(np.arange(9))).all()
+    assert min(board.columns, board.rows) >= 3
+
+
+def test_advice_asks_for_places_then_tilts_then_nothing(rng):
+    flat, tilted = (corner_views(WEBCAMS, poses(9, tilt=tilt), rng) for tilt in (0, 0.5))
+    assert advise(Board(), [], SIZES).zone == (1, 1)
+    assert "top left" in advise(Board(), flat[4:5], SIZES).text
+    assert "Tilt" in advise(Board(), flat, SIZES).text
+    assert advise(Board(), flat + tilted, SIZES).progress == 1
