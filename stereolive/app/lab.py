@@ -13,6 +13,7 @@ from stereolive.app.notices import Notices
 from stereolive.app.opening import Opening
 from stereolive.app.panel import Panel
 from stereolive.app.probing import Probing
+from stereolive.app.rig_panel import needs_attention
 from stereolive.app.stage import Stage
 from stereolive.app.stats import Stats
 from stereolive.app.strip import Strip
@@ -97,6 +98,11 @@ class Lab(QWidget):
         self.export_dialog = self.export_dialog or ExportDialog(self.runner, self)
         self.export_dialog.offer()
 
+    def prepare_plots(self) -> None:
+        """Load pyqtgraph while the models are getting ready, so that no frame has to wait for it."""
+        for plot in (*self.stage.shown.plots, self.panel.probe.tuning, self.panel.probe.history):
+            plot.graph()
+
     def remember_layout(self) -> None:
         self.memory.page = self.stage.shown.page.name
         self.memory.panel_shown = self.toolbar.panel_button.isChecked()
@@ -176,7 +182,7 @@ class Lab(QWidget):
             self.notices.warn(" ".join(news))
         if frame is None:
             self.notices.set_standing("")
-        elif (alignment := frame.result.view.alignment).swapped or alignment.state == "bumped":
+        elif needs_attention(alignment := frame.result.view.alignment):
             self.notices.set_standing(alignment.message, theme.WARNING)
         elif status.lowered:
             lowered = f"To keep up, this machine is working at {_size_text(frame)}. "

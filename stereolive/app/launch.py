@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 # Each of the three threads needs the interpreter only briefly between kernels; by default it would wait 5 ms.
 SWITCH_INTERVAL_S = 0.001
+AFTER_PAINT_MS = 20
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,8 @@ class _Run(MainWindow):
         if self.stats.count:
             self._starting = False
             self.collector = self.collector or collect_garbage_here()
+        elif self.runner.pair:
+            QTimer.singleShot(AFTER_PAINT_MS, self, self.lab.prepare_plots)
         error = status.error or self.runner.earlier_error
         if error and self._starting:
             self._starting = False

@@ -48,7 +48,7 @@ class Plot(QWidget):
     ) -> None:
         if (x, y) != self._ranges:
             self._ranges = x, y
-            graph = self._made_graph()
+            graph = self.graph()
             graph.setXRange(*x, padding=0.03)
             graph.setYRange(*y, padding=0.08)
             for side, ticks in (("left", y_ticks), ("bottom", x_ticks)):
@@ -102,7 +102,7 @@ class Plot(QWidget):
         self.set_note("")
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._graph is None:
+        if not self.items:
             return
         with QPainter(self) as painter:
             x, y = 0, 0
@@ -126,9 +126,12 @@ class Plot(QWidget):
 
     def _add(self, name: str, item: Any) -> None:
         self.items[name] = item
-        self._made_graph().addItem(item, ignoreBounds=True)
+        self.graph().addItem(item, ignoreBounds=True)
+        self.graph().show()
+        self.update()
 
-    def _made_graph(self) -> Any:
+    def graph(self) -> Any:
+        """The pyqtgraph widget, made on first use and shown once it has data."""
         if self._graph is None:
             import pyqtgraph as pg
 
@@ -149,5 +152,5 @@ class Plot(QWidget):
             graph.getAxis("left").setWidth(theme.px(28))
             graph.getAxis("bottom").setHeight(theme.px(17))
             self._layout.addWidget(graph)
-            self.update()
+            graph.hide()
         return self._graph

@@ -11,7 +11,9 @@ from stereolive.app.widgets import Readout, ask_for_paths, button, column
 from stereolive.rig import AlignmentStatus, load_calibration
 from stereolive.runner import Frame, Runner
 
-STATE_COLOURS = {"aligned": theme.GOOD, "bumped": theme.WARNING, "checking": theme.WARNING}
+
+def needs_attention(alignment: AlignmentStatus) -> bool:
+    return alignment.swapped or alignment.state in ("bumped", "unsteady")
 
 
 def _row(*buttons: QPushButton) -> QHBoxLayout:
@@ -47,10 +49,11 @@ class AlignmentCard(QWidget):
 
     def show_alignment(self, alignment: AlignmentStatus | None, *, recording: bool) -> None:
         swapped = alignment is not None and alignment.swapped
-        colour = (
-            theme.WARNING if swapped else STATE_COLOURS.get(alignment.state if alignment else "", theme.MUTED)
-        )
-        self.words.show_text(alignment.message if alignment else "", colour)
+        if alignment is None:
+            self.words.show_text("")
+        else:
+            calm = theme.GOOD if alignment.state == "aligned" else theme.MUTED
+            self.words.show_text(alignment.message, theme.WARNING if needs_attention(alignment) else calm)
         self.undo_button.setVisible(alignment is not None and alignment.can_undo)
         self.swap_button.setVisible(swapped and not recording)
 

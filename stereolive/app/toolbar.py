@@ -103,7 +103,7 @@ class Toolbar(QWidget):
             add("Side panel", "P", self.panel_button.click),
             add("Full screen", "F11", lab.full_screen_wanted.emit),
             add("This list", "F1", self.keys_button.showMenu),
-            add("Quit", "Ctrl+Q", lambda: lab.window().close()),
+            add("Quit\tCtrl+Q", "", lambda: lab.window().close()),
         ]
 
     def _fill_save(self, menu: QMenu) -> None:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QSizePolicy, QStackedWidget, QWidget
 
 from stereolive.app import theme
 from stereolive.app.lab import Lab
@@ -57,6 +57,7 @@ class MainWindow(QWidget):
         self.lab.exhibit_wanted.connect(self.start_exhibit)
         self.lab.calibration_wanted.connect(self.start_calibration)
         self.lab.full_screen_wanted.connect(self._toggle_full_screen)
+        QShortcut(QKeySequence("Ctrl+Q"), self, self.close)
         self.lab.stage.painted.connect(self._painted)
         self.lab.stage.placeholder.eyes[0].painted.connect(lambda: self.stats.picture_painted(runner.clock()))
         if self._memory_file.problem:
@@ -87,7 +88,6 @@ class MainWindow(QWidget):
             self.visitor = VisitorView(self.runner, name or EXHIBITS[0])
             self.visitor.leave.connect(self.return_to_lab)
             self.visitor.painted.connect(self._painted)
-            QShortcut(QKeySequence("Ctrl+Q"), self.visitor, self.close)
             self.modes.addWidget(self.visitor)
         if self.modes.currentWidget() is not self.visitor:
             self.return_to_lab()
@@ -130,6 +130,8 @@ class MainWindow(QWidget):
         exhibiting = self.modes.currentWidget() is self.visitor
         if self.visitor:
             self.visitor.stop()
+        for dialog in self.findChildren(QDialog):
+            dialog.hide()  # the picker lets go of its cameras
         if self.calibration_page:
             self.calibration_page.close()
         export_ended = self.lab.export_dialog is None or self.lab.export_dialog.shutdown(EXPORT_CLOSE_S)

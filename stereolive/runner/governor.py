@@ -2,6 +2,7 @@
 
 from statistics import median
 
+from stereolive.rig.warp import working_scale
 from stereolive.settings import Settings
 from stereolive.settings.rig import RigSettings
 from stereolive.settings.spec import specs
@@ -45,13 +46,13 @@ class Governor:
             self._judge(median(self._costs_s) * min(rate_fps, TARGET_FPS), now_s - self._window_start_s)
             self._costs_s = []
 
-    def applied(self, settings: Settings, frame_megapixels: float) -> tuple[Settings, float]:
+    def applied(self, settings: Settings, frame_size: tuple[int, int]) -> tuple[Settings, float]:
         """The lowered settings, whose pixel values still mean the same depths, and their scale."""
-        full = min(settings.rig.max_megapixels, frame_megapixels)
-        lowered = max(full * self.scale**2, MIN_MEGAPIXELS)
-        if lowered >= full:
+        full = working_scale(frame_size, settings.rig.max_megapixels)
+        lowered = max(frame_size[0] * frame_size[1] * (full * self.scale) ** 2 / 1e6, MIN_MEGAPIXELS)
+        scale = working_scale(frame_size, lowered) / full
+        if self._level == 0 or scale >= 1:
             return settings, 1.0
-        scale = (lowered / full) ** 0.5
         ends = {name: getattr(settings.disparity, name) for name in ("min_disparity_px", "max_disparity_px")}
         return (
             settings.changed("rig", max_megapixels=lowered)

@@ -34,7 +34,7 @@ class Models(Worker):
         self.busy_since_s: float | None = None
         self.failure: tuple[int | None, StereoliveError] | None = None  # with its stream; None is every one
         self._drawing, self._clock = drawing, clock
-        self._governor = Governor()
+        self._governor, self._governed_size = Governor(), (0, 0)
         self._jobs: deque[tuple[Callable[[Pipeline], Any], Future[Any]]] = deque()
         self._newest: Arrival | None = None
         self._done: Arrival | None = None
@@ -94,8 +94,9 @@ class Models(Worker):
         """The result of a new pair, or of the last one if anything else has changed."""
         pipeline = self._pipeline_for(arrival)
         height, width = arrival.pair.left.shape[:2]
-        wanted = self.settings
-        settings, self.scale = self._governor.applied(wanted, height * width / 1e6)
+        if (width, height) != self._governed_size:
+            self._governor, self._governed_size = Governor(), (width, height)
+        settings, self.scale = self._governor.applied(self.settings, (width, height))
         changed = settings != pipeline.settings or bool(self._jobs)
         if changed:
             pipeline.configure(settings)
@@ -111,8 +112,6 @@ class Models(Worker):
         if self._pipeline is None or stream != arrival.stream or built_with is not calibration:
             from stereolive.pipeline import Pipeline
 
-            if stream != arrival.stream:
-                self._governor = Governor()
             self._pipeline = Pipeline(calibration, self.settings, live=True)
             self._built_for, self._done = (arrival.stream, calibration), None
         return self._pipeline

@@ -22,6 +22,7 @@ from stereolive.sources.cameras.scripted import plugged_in
 from tests.soak.stand import Stand
 
 HANG_S = 180
+ME = Path("/proc/self")
 WINDOW_SIZES = ((1280, 720), (1600, 900), (1366, 768), (1920, 1080))
 MODEL_GROUPS = ("disparity", "unmixing", "fusion")
 EPISODES = len(pages.PAGES) + len(EXHIBITS) + 15  # in a round
@@ -133,12 +134,14 @@ class Day:
         """Always in the same state: the overview, on the cameras, with default settings."""
         assert self._runner.settings == Settings()
         self._latencies_ms.clear()
-        self._episode(3)
+        counts = []
+        for _ in range(3):  # the fewest are kept, since alignment's short-lived threads come and go
+            self._episode()
+            counts.append([len(list((ME / name).iterdir())) for name in ("task", "fd")])
         self._wait(lambda: self._latencies_ms)
         gc.collect()
-        me = Path("/proc/self")
-        memory_mb = int((me / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
-        threads, handles = (len(list((me / name).iterdir())) for name in ("task", "fd"))
+        memory_mb = int((ME / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+        threads, handles = np.min(counts, axis=0).tolist()
         return Health(self.frames, memory_mb, threads, handles, median(self._latencies_ms))
 
     def _check(self, result):

@@ -155,6 +155,9 @@ def test_a_lowered_size_keeps_pixel_settings_at_the_same_depth():
     machine = Machine()
     machine.run(5, 0.100)
     wanted = Settings().changed("fusion", fixation_px=40).changed("disparity", max_disparity_px=100)
-    lowered, scale = machine.governor.applied(wanted, 0.3072)
+    lowered, scale = machine.governor.applied(wanted, (640, 480))
     assert (scale, lowered.rig.max_megapixels) == (0.5, pytest.approx(320 * 240 / 1e6))
     assert (lowered.fusion.fixation_px, lowered.disparity.max_disparity_px) == (20, 50)
+    assert machine.governor.applied(wanted, (1920, 1080))[0].rig.max_megapixels == pytest.approx(
+        480 * 270 / 1e6
+    )

@@ -12,6 +12,7 @@ from stereolive.sources import open_source
 from stereolive.sources.cameras.device import Patience
 from stereolive.sources.cameras.scripted import ScriptedCamera, plugged_in
 from stereolive.video import encode_png
+from tests.soak.stand import Stand
 from tests.window.driving import SIZE, pixels, square_pair
 
 # The only constructor of this event that older versions of Qt have.
@@ -173,3 +174,20 @@ def test_an_export_writes_every_frame_and_a_cancelled_one_nothing(window, until,
     until(lambda: dialog.job is None)
     assert "cancelled" in dialog.words.text()
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+def test_a_bump_is_told_in_words_and_can_be_undone(empty_window, qtbot, until):
+    stand, runner, card = Stand((320, 240), haste=3), empty_window.runner, empty_window.lab.panel.alignment
+    runner.configure(runner.settings.changed("rig", align=True))
+    runner.opener = stand.open
+    with plugged_in(*stand.cameras):
+        runner.open(0, 1)
+        until(lambda: card.words.colour == theme.GOOD and empty_window.frame.result.time_s > 2)
+        assert not card.undo_button.isVisible()
+        stand.bump = 2.0, 0.03
+        until(card.undo_button.isVisible)
+        assert "bump" in card.words.text.lower()
+        qtbot.mouseClick(card.undo_button, LEFT)
+        until(lambda: empty_window.frame and empty_window.frame.result.view.alignment.state == "undone")
+        runner.release()
+        until(lambda: runner.released)
