@@ -192,7 +192,7 @@ class CalibrationPage(QWidget):
 
     def _poll(self) -> None:
         if self._job and self._job.done():
-            job, self._job = self._job, None
+            job, self._job, self._shown = self._job, None, None
             self._receive(job)
         pair = self.runner.pair
         if pair is None:

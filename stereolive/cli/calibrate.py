@@ -111,26 +111,20 @@ def _samples(
     source: "Source", advance: Callable[[], None]
 ) -> Iterator[tuple[str, "RawPair", "RawPair | None"]]:
     """Named pairs from all through a file. A video's frame comes with the next, which shows its motion."""
+    from stereolive.sources.replay import Replay
+
     sparse = (source.pair_count or 0) > MAX_EXAMINED
     following = source.read()
     for step in range(1, MAX_EXAMINED + 1):
         if (pair := following) is None:
             return
-        following, files = source.read(), _picture_names(source, pair.time_s)
+        following, files = source.read(), source.picture_names(pair) if isinstance(source, Replay) else ()
         yield " + ".join(files) or f"the pair at {pair.time_s:.2f} s", pair, None if files else following
         advance()
         next_s = step * (source.duration_s or 0) / MAX_EXAMINED
         if sparse and following and next_s > following.time_s + 1 / source.rate_fps:
             source.seek(next_s)
             following = source.read()
-
-
-def _picture_names(source: "Source", time_s: float) -> list[str]:
-    from stereolive.sources.sequences import ImageTrack
-
-    tracks = [track for track in getattr(source, "tracks", ()) if isinstance(track, ImageTrack)]
-    from_s = time_s + getattr(source, "_origin_s", 0.0) - 0.5 / source.rate_fps
-    return [path.name for track in tracks for _, path in [next(track.files(from_s), (0, track.path))]]
 
 
 def _guide(cameras: "Source", collector: "Collector", seconds: float) -> None:

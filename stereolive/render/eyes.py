@@ -43,7 +43,7 @@ def dubois(left: Image, right: Image) -> Image:
 
 
 def converged_right(result: Result) -> Image:
-    """The right view, moved so that the fixated depth lies on the left view. Where it has nothing: the left."""
+    """The right view, moved onto the left at the fixated depth. Where it has nothing: the left."""
     moved = result.left.copy()
     here, there = _overlap(moved.shape[1], round(result.fusion.fixation_px))
     cv2.copyTo(result.right[:, there], binocular(result)[:, here], moved[:, here])

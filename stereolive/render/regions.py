@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 
 from stereolive.compute import NAN_SAFE_FLAGS
-from stereolive.frames import Floats, Image
+from stereolive.frames import Floats, Image, Mask
 from stereolive.fusion import Fusion
 
 MAP_WIDTH_PX = 320
@@ -30,11 +30,12 @@ class StateMap:
     off_fixation_px: Floats  # disparity from the fixated one, in this map's pixels
 
 
-def spread_states(fusion: Fusion, disparity_px: Floats) -> StateMap:
+def spread_states(fusion: Fusion, disparity_px: Floats, seen: Mask | None = None) -> StateMap:
+    """Pixels outside `seen` stay unknown."""
     width = disparity_px.shape[1]
     stride = max(1, round(width / MAP_WIDTH_PX))
     size = max(1, width // stride), max(1, len(disparity_px) // stride)
-    guide = cv2.resize(disparity_px, size, interpolation=cv2.INTER_NEAREST)
+    guide: Floats = cv2.resize(disparity_px, size, interpolation=cv2.INTER_NEAREST)
     guide -= fusion.fixation_px
     fused, double = np.empty((2, *guide.shape), np.uint8)
     _spread(
@@ -46,6 +47,9 @@ def spread_states(fusion: Fusion, disparity_px: Floats) -> StateMap:
         double,
     )
     guide *= size[0] / width
+    if seen is not None:
+        inside = cv2.resize(seen.view(np.uint8), size, interpolation=cv2.INTER_NEAREST)
+        fused, double = fused * inside, double * inside
     return StateMap(fused, double, guide)
 
 

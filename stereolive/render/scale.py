@@ -22,7 +22,8 @@ MARGIN = 0.06  # of the span, left free at each end
 TOLERANCE = 0.05  # of the span, by which the scene may overflow before the scale moves
 WIDEN_S = 0.25
 NARROW_S = 1.0
-PATIENCE_S = 6.0  # a waving hand comes back sooner than this
+HEADROOM = 0.15  # of the span, added when something approaches, since it usually keeps coming
+PATIENCE_S = 12.0  # a waving hand, or the next visitor, comes sooner than this
 LOOSE = 0.6  # a scene that uses less of the colours than this is refitted, in the end
 TICK_GAP = 0.14
 
@@ -118,8 +119,10 @@ class DepthScale:
             self._shown = self._target = fitted
             return
         slack_px = TOLERANCE * target.width_px
-        if scene.far_px < target.far_px - slack_px or scene.near_px > target.near_px + slack_px:
-            target = Span(min(target.far_px, fitted.far_px), max(target.near_px, fitted.near_px))
+        if scene.far_px < target.far_px - slack_px:
+            target = Span(fitted.far_px, target.near_px)
+        if scene.near_px > target.near_px + slack_px:
+            target = Span(target.far_px, fitted.near_px + HEADROOM * fitted.width_px)
         used = float(target.position(fitted.near_px) - target.position(fitted.far_px))
         self._loose_s = self._loose_s + elapsed_s if used < LOOSE else 0.0
         if self._loose_s > PATIENCE_S:

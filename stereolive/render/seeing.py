@@ -16,16 +16,17 @@ from stereolive.render.scale import DepthScale
 FUSION_LEGEND = Legend(
     swatches=(Swatch(palette.FUSED, "Fused"), Swatch(palette.DOUBLE, "Double"), UNKNOWN_SWATCH)
 )
-RIVALRY_NOTE = "Where the eyes conflict they take turns (rivalry: our addition to the published models)"
+RIVALRY_NOTE = "Rivalry (our addition): where the eyes conflict, they take turns"
 CONFLICT_GRID = 80, 60
 CONFLICT_BLUR = 6.0  # in cells of that grid: wider than the strips that only one eye sees
 CONFLICT_LEVELS = 0.4, 0.6  # the share of conflicting cells at which rivalry begins, and takes over
+CONFLICT_AREA = 0.03  # of the picture: less is a reflection or an occlusion, and twice this counts fully
 CONFLICT_CONTRAST = 24  # grey levels between the eyes that count as a full conflict
 MATCH_CORRELATION = 0.6
 
 
 def draw_fusion(result: Result, scale: DepthScale | None = None) -> Picture:
-    states = spread_states(result.fusion, result.disparity.disparity_px)
+    states = spread_states(result.fusion, result.disparity.disparity_px, result.view.seen)
     colours = palette.FUSED, palette.DOUBLE
     image = tint(grey(result.left), (states.fused, states.double), colours, shading=0.7)
     return Picture(image, FUSION_LEGEND, note=_describe(result.fusion))
@@ -37,7 +38,7 @@ def draw_percept(result: Result, scale: DepthScale | None = None) -> Picture:
     doubled = with_ghosts(spread_states(result.fusion, result.disparity.disparity_px))
     # Reaching a little past the outline keeps each copy's own edge, which is what makes it look double.
     doubled = cv2.blur(cv2.dilate(doubled, np.ones((5, 5), np.uint8)), (5, 5))
-    image = blend(result.left, right, doubled >> 1)
+    image = blend(result.left, right, np.right_shift(doubled, 1))
     conflict = conflict_map(result, right)
     if not conflict.any():
         return Picture(image, note=_describe(result.fusion))
@@ -64,7 +65,8 @@ def conflict_map(result: Result, right: Image) -> Image:
     total, weight = (cv2.GaussianBlur(each, (0, 0), CONFLICT_BLUR) for each in (conflict * shared, shared))
     spread = total / np.maximum(weight, 0.5)
     begins, takes_over = CONFLICT_LEVELS
-    return to_bytes(np.clip((spread - begins) / (takes_over - begins), 0, 1))
+    rivalry = np.clip((spread - begins) / (takes_over - begins), 0, 1)
+    return to_bytes(rivalry * np.clip(rivalry.mean() / CONFLICT_AREA - 1, 0, 1))
 
 
 def _describe(fusion: Fusion) -> str:

@@ -10,6 +10,7 @@ from stereolive.rig import load_calibration
 from stereolive.rig.board import Board, Collector
 from stereolive.rig.board.detect import find_corners
 from stereolive.rig.board.printing import PAPERS_MM, printable_pdf
+from stereolive.sources import Source
 from stereolive.video import VideoWriter
 from tests.board.rigs import BASELINE_MM, photograph, poses
 
@@ -75,6 +76,25 @@ def test_live_capture_waits_for_stillness_and_a_new_pose():
     shown = [first, second, first, first, first, first]
     captured = [collector.watch(replace(pair, time_s=0.3 * i)).captured for i, pair in enumerate(shown)]
     assert captured == [False, False, False, False, True, False]
+
+
+def test_cameras_are_guided_until_there_is_enough(tmp_path, capsys, monkeypatch):
+    class Cameras(Source):
+        name, kind = "two cameras", "camera"
+        # The second round only tilts the board differently.
+        held = (photograph(Board(), *pose) for pose in poses(18))
+        pairs = (replace(pair, time_s=2 * i + step) for i, pair in enumerate(held) for step in (0, 1))
+
+        def read(self, timeout_s=None):
+            return next(self.pairs) if timeout_s else None
+
+        def close(self):
+            pass
+
+    monkeypatch.setattr("stereolive.sources.open_source", lambda *specs, settings: Cameras())
+    rig = calibrate(0, 1, "--square-mm", 25, out=tmp_path / "rig.yml")
+    assert rig.baseline_mm == pytest.approx(BASELINE_MM, abs=0.5)
+    assert "0 captured. Hold the board at the middle" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def test_says_whether_the_board_or_a_camera_moved(pivot, cause, rng):
 @pytest.mark.parametrize(
     ("placed", "spoil", "cause"),
     [
-        (poses(4), lambda views: views, "only 4 different poses"),
+        (poses(4), lambda views: views, "only 4 of the 6"),
         (poses(9, tilt=0), lambda views: views, "tilt"),
         (poses(9, distance_mm=1200, reach_mm=(30, 30)), lambda views: views, "covered only"),
         (poses(9), lambda views: [replace(v, right=v.left) for v in views], "same place"),

@@ -22,8 +22,8 @@ def test_a_waving_hand_or_a_covered_lens_does_not_move_the_scale(rng):
 
 def test_it_widens_within_a_second_and_narrows_only_after_a_long_absence(rng):
     scale = DepthScale()
-    near_px = [scale.follow(frame(i / 10, 110 if 10 <= i < 30 else 25, rng)).near_px for i in range(200)]
+    near_px = [scale.follow(frame(i / 10, 110 if 10 <= i < 30 else 25, rng)).near_px for i in range(260)]
     assert near_px[9] < 35
     assert near_px[11] < 100 < near_px[20]
-    assert near_px[80] > 100
+    assert near_px[140] > 100
     assert near_px[-1] < 35

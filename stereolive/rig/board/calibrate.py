@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
 
+from stereolive.compute import run_together
 from stereolive.errors import CalibrationError
 from stereolive.frames import Floats
 from stereolive.rig.board.coverage import covered_cells
 from stereolive.rig.board.fitting import LENSES, Lens, fit_rig, folds_back, row_errors_px
 from stereolive.rig.board.pattern import Board, BoardView
+from stereolive.rig.board.report import BoardReport
 from stereolive.rig.board.screening import Solo, disagreements_px, fit_alone, relative_poses, why_inconsistent
 from stereolive.rig.calibration import Calibration
 from stereolive.rig.camera import Size
@@ -20,7 +22,7 @@ from stereolive.rig.warp import Warp, working_scale
 MIN_PAIRS = 6
 FOLDS = 3
 MIN_TILT_RANGE_DEG = 10.0  # boards in parallel planes leave the focal length open
-MIN_COVERAGE, GOOD_COVERAGE = 0.15, 0.5
+MIN_COVERAGE = 0.15
 MIN_USABLE_SHARE = 0.4
 MIN_BASELINE_SHARE = 0.002  # of the board's distance
 EARNED = 0.95  # more terms must cut the held-out error to this share
@@ -29,58 +31,6 @@ OUTLIER_MEDIANS = 4.0
 MAX_ROW_ERROR_PX = 0.5
 MAX_LENS_ERROR_PX = 1.0
 MAX_DISAGREEMENT_PX = 3.0
-
-
-@dataclass(frozen=True, eq=False)
-class BoardReport:
-    """A calibration, and the evidence for it.
-
-    Attributes
-    ----------
-    lens_errors_px
-        Mean row error on held-out views, for each lens model that could be fitted.
-    rejected
-        The name of each pair that was left out, and why.
-    usable_share
-        Of the rectified view, what both cameras see.
-    """
-
-    calibration: Calibration
-    lens: str
-    lens_errors_px: dict[str, float]
-    used: tuple[BoardView, ...]
-    rejected: tuple[tuple[str, str], ...]
-    usable_share: float
-    coverage: float
-
-    @property
-    def row_error_px(self) -> float:
-        return self.lens_errors_px[self.lens]
-
-    def lines(self) -> list[str]:
-        """The report in words."""
-        rig, reordered = self.calibration, sum(view.reordered for view in self.used)
-        tried = "; ".join(f"{name}: {error_px:.2f}" for name, error_px in self.lens_errors_px.items())
-        lines = [
-            f"Row error: {self.row_error_px:.2f} px (mean, on held-out views)",
-            f"Baseline: {rig.baseline_mm:.1f} mm. Check it with a ruler, from lens centre to lens centre."
-            if rig.baseline_mm
-            else f"Baseline: {np.linalg.norm(rig.translation):.2f} squares. Without their size, no metres.",
-            f"Usable area: {self.usable_share:.0%} of the picture. The board covered {self.coverage:.0%}.",
-            f"Lens model: {self.lens} (held-out px, {tried})",
-            f"Pairs used: {len(self.used)}"
-            + f", {reordered} with reversed corners repaired" * bool(reordered),
-            *(f"Rejected {name}: {why}" for name, why in self.rejected),
-        ]
-        if self.coverage < GOOD_COVERAGE:
-            lines.append(
-                "Rows are unchecked where the board never went. More pairs near the edges would help."
-            )
-        if rig.translation[0] > 0:
-            lines.append(
-                "The eyes are swapped: the first camera stands on the right. This file allows for it."
-            )
-        return lines
 
 
 def calibrate_views(
@@ -95,8 +45,8 @@ def calibrate_views(
     """
     if len(views) < MIN_PAIRS:
         raise CalibrationError(
-            f"Both cameras saw the board in only {len(views)} different poses. At least {MIN_PAIRS} are needed, "
-            "and 15 are better."
+            f"Both cameras saw the board in only {len(views)} of the {MIN_PAIRS} poses needed. "
+            "Take about 15 pairs, each with the whole board in a new place."
         )
     screen = _Screen(board, views, sizes, names)
     try:
@@ -121,13 +71,13 @@ class _Screen:
         lens_px = np.maximum(*(solo.errors_px for solo in self.solos))
         if self._reject(lens_px, MAX_LENS_ERROR_PX, "blurred or misplaced corners"):
             self._fit_alone()
-        coverage = float(min(covered_cells(self.views, self.sizes).mean(axis=(1, 2))))
-        self._check_pictures(coverage)
+        self._check_pictures()
         disagreement_px = disagreements_px(self.board, self.views, *self.solos)
         self._reject(disagreement_px, MAX_DISAGREEMENT_PX, "left and right do not show the same moment")
         self._reject(row_errors_px(self._trial(), self.views), MAX_ROW_ERROR_PX, "the board moved")
-        self._check_pictures(coverage := float(min(covered_cells(self.views, self.sizes).mean(axis=(1, 2)))))
-        fits = {lens.name: fit for lens in LENSES if (fit := self._cross_validate(lens))}
+        self._check_pictures()
+        trials = run_together([partial(self._cross_validate, lens) for lens in LENSES])
+        fits = {lens.name: fit for lens, fit in zip(LENSES, trials, strict=True) if fit}
         if not fits:
             raise self.refusal("No lens model fits the whole picture. Add pairs with the board at its edges.")
         best_px = min(error_px for _, error_px in fits.values())
@@ -143,7 +93,13 @@ class _Screen:
             )
         errors_px = {name: error_px for name, (_, error_px) in fits.items()}
         return BoardReport(
-            calibration, lens, errors_px, tuple(self.views), tuple(self.rejected), usable_share, coverage
+            calibration,
+            lens,
+            errors_px,
+            tuple(self.views),
+            tuple(self.rejected),
+            usable_share,
+            self._coverage(),
         )
 
     def refusal(self, cause: str) -> CalibrationError:
@@ -154,7 +110,8 @@ class _Screen:
     def _inconsistent(self, symptom: str) -> CalibrationError:
         alone_px = max(np.median(solo.errors_px) for solo in self.solos)
         return self.refusal(
-            f"Each camera alone fits to {alone_px:.2f} px, but together {symptom}. {why_inconsistent(*self.solos)}"
+            f"Each camera alone fits to {alone_px:.2f} px, but together {symptom}. "
+            + why_inconsistent(*self.solos)
         )
 
     def _fit_alone(self) -> None:
@@ -172,18 +129,21 @@ class _Screen:
         self.views, self.solos = [self.views[i] for i in kept], [solo.only(kept) for solo in self.solos]
         if len(kept) < MIN_PAIRS:
             raise self.refusal(
-                f"Only {len(kept)} pairs agree, and {MIN_PAIRS} are needed. Take more, holding the board still."
+                f"Only {len(kept)} pairs agree, and {MIN_PAIRS} are needed. Take more, with the board still."
             )
         return bool(bad.any())
 
-    def _check_pictures(self, coverage: float) -> None:
+    def _coverage(self) -> float:
+        return float(covered_cells(self.views, self.sizes).mean(axis=(1, 2)).min())
+
+    def _check_pictures(self) -> None:
         left, right = self.solos
         if (tilt_deg := min(left.tilt_range_deg(), right.tilt_range_deg())) < MIN_TILT_RANGE_DEG:
             raise self.refusal(
                 f"The board's tilt varies by only {tilt_deg:.0f}°, which leaves distances undetermined. "
                 "Add pairs with it leaning 30° to each side."
             )
-        if coverage < MIN_COVERAGE:
+        if (coverage := self._coverage()) < MIN_COVERAGE:
             raise self.refusal(
                 f"The board covered only {coverage:.0%} of the picture. Move it closer and around."
             )

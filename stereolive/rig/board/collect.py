@@ -8,10 +8,11 @@ import numpy as np
 
 from stereolive.errors import CalibrationError
 from stereolive.frames import Image, RawPair
-from stereolive.rig.board.calibrate import MIN_PAIRS, BoardReport, calibrate_views
-from stereolive.rig.board.coverage import PLENTY_PAIRS, WANTED_PAIRS, Advice, advise
-from stereolive.rig.board.detect import Corners, as_grey, count_corners, find_corners, join, recognise
+from stereolive.rig.board.calibrate import MIN_PAIRS, calibrate_views
+from stereolive.rig.board.coverage import PLENTY_PAIRS, WANTED_PAIRS, Advice, advise, normals
+from stereolive.rig.board.detect import Corners, as_grey, count_corners, find_in_each, join, recognise
 from stereolive.rig.board.pattern import Board, BoardView
+from stereolive.rig.board.report import BoardReport
 from stereolive.rig.camera import Size, size_of
 
 STILL_S = 0.5
@@ -19,6 +20,7 @@ STILL_S = 0.5
 STILL_SHARE = 0.003
 NEW_POSE_SHARE = 0.04
 REPEAT_SHARE = 0.008  # pictures that someone chose to take count unless they are all but the same
+NEW_TILT_DEG = 12.0
 RECOGNISE_EVERY = 4  # pairs, until the board is first seen
 
 
@@ -61,7 +63,7 @@ class Collector:
         if pair.time_s - resting[1] < STILL_S:
             return Sighting(sighting.left, sighting.right, view, "Hold it still.")
         self.views.append(view)
-        return Sighting(sighting.left, sighting.right, view, f"Captured {view.name}.", captured=True)
+        return Sighting(sighting.left, sighting.right, view, "Got it.", captured=True)
 
     def gather(self, pairs: Iterable[tuple[str, RawPair, RawPair | None]]) -> None:
         """Choose among named pairs, each with the one that follows it if they are frames of a video."""
@@ -101,9 +103,9 @@ class Collector:
             return Sighting(None, None, None, "The picture is not the size of the earlier ones.")
         self.sizes = sizes
         greys = as_grey(pair.left), as_grey(pair.right)
-        left, right = (find_corners(self.board, grey) for grey in greys)
+        left, right = find_in_each(self.board, greys)
         if not (left or right or self._seen) and self._reconsider(greys[0]):
-            left, right = (find_corners(self.board, grey) for grey in greys)
+            left, right = find_in_each(self.board, greys)
         if not (left and right):
             who = "Only the left camera" if left else "Only the right camera" if right else "Neither camera"
             return Sighting(left, right, None, f"{who} sees the board.")
@@ -123,7 +125,10 @@ class Collector:
 
     def _is_new(self, view: BoardView, share: float) -> bool:
         assert self.sizes
-        return all(view.distance_px(kept) > share * self.sizes[0][0] for kept in self.views)
+        near = [kept for kept in self.views if view.distance_px(kept) <= share * self.sizes[0][0]]
+        # Tilting the board where it is moves its corners very little.
+        facing = normals(self.board, [view, *near], self.sizes[0])
+        return bool((facing[1:] @ facing[0] < np.cos(np.radians(NEW_TILT_DEG))).all())
 
 
 def _motion_px(view: BoardView, picture: Image, following: Image) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from stereolive.frames import Mask
+from stereolive.frames import Floats, Mask
 from stereolive.rig.board.fitting import board_pose
 from stereolive.rig.board.pattern import Board, BoardView
 from stereolive.rig.camera import Camera, Size
@@ -57,14 +57,17 @@ def covered_cells(views: Sequence[BoardView], sizes: tuple[Size, Size]) -> Mask:
     return covered.view(bool)
 
 
+def normals(board: Board, views: Sequence[BoardView], size: Size) -> Floats:
+    """Shape (n, 3), pointing away from the left camera. Rough, since its focal length is a guess."""
+    guess = Camera.ideal(size, max(size))
+    found = np.reshape([board_pose(guess, board.points(v.ids), v.left)[0][:, 2] for v in views], (-1, 3))
+    return found * np.sign(found[:, 2:])
+
+
 def advise(board: Board, views: Sequence[BoardView], sizes: tuple[Size, Size]) -> Advice:
     shares = covered_cells(views, sizes).reshape(2, 3, GRID[1] // 3, 3, GRID[0] // 3).mean(axis=(2, 4))
     zones = [zone for zone in ZONES if shares.max(axis=0)[zone] < ZONE_SHARE]
-    guess = Camera.ideal(sizes[0], max(sizes[0]))
-    normals = np.array([board_pose(guess, board.points(v.ids), v.left)[0][:, 2] for v in views]).reshape(
-        -1, 3
-    )
-    leans = normals * np.sign(normals[:, 2:]) / np.sin(np.radians(TILT_DEG))
+    leans = normals(board, views, sizes[0]) / np.sin(np.radians(TILT_DEG))
     tilts = [edge for edge, (axis, sign) in TILTS.items() if not (sign * leans[:, axis] > 1).any()]
     to_come = min(max(len(zones) + len(tilts), WANTED_PAIRS - len(views)), PLENTY_PAIRS - len(views))
     if to_come <= 0:

@@ -1,13 +1,14 @@
 """Finding a board's corners in a pair of pictures."""
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import partial
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from stereolive.compute import run_together
 from stereolive.frames import Floats, Image
 from stereolive.rig.board.pattern import CORNER_LIMITS, Board, BoardView
 
@@ -33,6 +34,10 @@ class Corners(NamedTuple):
 
 def as_grey(image: Image) -> Image:
     return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+
+
+def find_in_each(board: Board, greys: tuple[Image, Image]) -> list[Corners | None]:
+    return run_together([partial(find_corners, board, grey) for grey in greys])
 
 
 def find_corners(board: Board, grey: Image) -> Corners | None:
@@ -111,13 +116,8 @@ def _find_chessboard(board: Board, grey: Image) -> Corners | None:
 
 
 def _find_charuco(board: Board, grey: Image) -> Corners | None:
-    points_px, ids = _charuco_detector(board).detectBoard(grey)[:2]
+    points_px, ids = cv2.aruco.CharucoDetector(board.aruco()).detectBoard(grey)[:2]
     return None if ids is None or len(ids) < MIN_CORNERS else Corners(ids.ravel(), points_px.reshape(-1, 2))
-
-
-@lru_cache(16)
-def _charuco_detector(board: Board) -> cv2.aruco.CharucoDetector:
-    return cv2.aruco.CharucoDetector(board.aruco())
 
 
 def _marker_detector(dictionary: int) -> cv2.aruco.ArucoDetector:

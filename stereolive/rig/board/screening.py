@@ -88,8 +88,8 @@ def why_inconsistent(left: Solo, right: Solo) -> str:
     wobble_deg = np.degrees(_scatter(turns))
     if wobble_deg > 5:
         return (
-            "The left and right pictures do not belong together. Check that they are numbered alike, and that "
-            "neither camera is upside down or mirrored (--rotate-left-deg, --rotate-right-deg)."
+            "The left and right pictures do not belong together. Check that they are numbered alike, and "
+            "that neither camera is upside down or mirrored (--rotate-left-deg, --rotate-right-deg)."
         )
     # Whatever moved is the pivot of the disagreement: the pairs agree best about a point close to it.
     at_camera = _scatter(translations)
