@@ -78,6 +78,8 @@ def _splat(
 ) -> None:
     focal_px, centre_x, centre_y, offset_px, pivot_px, magnify = camera
     height, width = nearness.shape
+    # Seen from the side, steps in depth open gaps between neighbouring points.
+    patch_px = magnify * stride * (1 + np.hypot(turn[0, 2], turn[1, 2]))
     for row in range(0, valid.shape[0], stride):
         for column in range(0, valid.shape[1], stride):
             parallax_px = disparity_px[row, column] + offset_px
@@ -90,7 +92,7 @@ def _splat(
                 continue
             near = np.float32(1 / ahead)
             # A point covers as much of the screen as its patch of surface would.
-            side = min(magnify * stride * depth * near + 1.2, MAX_POINT_PX)
+            side = min(patch_px * depth * near + 1.2, MAX_POINT_PX)
             lens = magnify * focal_px * near
             left = lens * (turn[0, 0] * x + turn[0, 1] * y + turn[0, 2] * z) + (width - side + 1) / 2
             top = lens * (turn[1, 0] * x + turn[1, 1] * y + turn[1, 2] * z) + (height - side + 1) / 2

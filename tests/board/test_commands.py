@@ -70,6 +70,12 @@ def test_a_video_of_someone_elses_charuco_board_partly_out_of_view(tmp_path):
     assert rig.baseline_mm == pytest.approx(BASELINE_MM, abs=0.7)
 
 
+def test_a_charuco_board_is_noticed_without_the_flag():
+    collector = Collector(Board())
+    assert collector.watch(photograph(Board(charuco=True), *next(poses(1, 450, (0, 0))))).view
+    assert collector.board == Board(charuco=True)
+
+
 def test_live_capture_waits_for_stillness_and_a_new_pose():
     first, second = (photograph(Board(), *pose) for pose in poses(2))
     collector = Collector(Board())

@@ -150,8 +150,8 @@ class _Screen:
         for side, solo in (("left", left), ("right", right)):
             if (error_px := np.median(solo.errors_px)) > MAX_LENS_ERROR_PX * self.pixel:
                 raise self.refusal(
-                    f"The {side} camera alone misses the corners by {error_px:.1f} px. Check that the board is "
-                    "flat and sharp, that its squares are square, and that the focus is fixed."
+                    f"The {side} camera alone misses the corners by {error_px:.1f} px. Check that the board "
+                    "is flat and sharp, that its squares are square, and that the focus is fixed."
                 )
         baseline = np.median(np.linalg.norm(relative_poses(left, right)[1], axis=1))
         if baseline < MIN_BASELINE_SHARE * np.median(np.linalg.norm(left.translations, axis=1)):

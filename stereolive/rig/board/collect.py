@@ -104,7 +104,8 @@ class Collector:
         self.sizes = sizes
         greys = as_grey(pair.left), as_grey(pair.right)
         left, right = find_in_each(self.board, greys)
-        if not (left or right or self._seen) and self._reconsider(greys[0]):
+        # A first success is checked too: a ChArUco board passes for a chessboard, with worse corners.
+        if not self._seen and self._reconsider(greys[0], now=bool(left and right)):
             left, right = find_in_each(self.board, greys)
         if not (left and right):
             who = "Only the left camera" if left else "Only the right camera" if right else "Neither camera"
@@ -113,15 +114,17 @@ class Collector:
         view = join(self.board, name, left, right)
         return Sighting(left, right, view, "" if view else "The cameras share too little of the board.")
 
-    def _reconsider(self, grey: Image) -> bool:
+    def _reconsider(self, grey: Image, *, now: bool) -> bool:
+        """Whether the picture shows another board than was asked for, which is then adopted."""
         self._misses += 1
-        if self._misses % RECOGNISE_EVERY != 1:
+        if self._misses % RECOGNISE_EVERY != 1 and not now:
             return False
-        if meant := recognise(self.board, grey):
+        asked = self.board
+        if meant := recognise(asked, grey):
             self.board = meant
         elif counted := count_corners(grey):
             self._counted = [*self._counted[-8:], counted]
-        return meant is not None
+        return self.board != asked
 
     def _is_new(self, view: BoardView, share: float) -> bool:
         assert self.sizes
