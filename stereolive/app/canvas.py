@@ -200,6 +200,6 @@ class Canvas(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             first = panels[0]
             centre = place(first.x + self.marker[0] * first.width, first.y + self.marker[1] * first.height)
-            for colour, thickness in (("black", 3.5), ("white", 1.5)):
-                painter.setPen(QPen(QColor(colour), thickness))
-                painter.drawEllipse(centre, 6, 6)
+            for colour, thickness in (("black", 0.3), ("white", 0.13)):
+                painter.setPen(QPen(QColor(colour), thickness * self.text_px))
+                painter.drawEllipse(centre, self.text_px / 2, self.text_px / 2)

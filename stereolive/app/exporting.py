@@ -68,10 +68,11 @@ class ExportDialog(QDialog):
         self._runner = runner
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self._follow)
-        self.folder = QLineEdit(accessibleName="New folder")
-        self.boxes = {
-            name: QCheckBox(TITLES.get(name, name), toolTip=tooltip(text)) for name, text in MEANINGS.items()
-        }
+        self.folder = QLineEdit()
+        self.folder.setAccessibleName("New folder")
+        self.boxes = {name: QCheckBox(TITLES.get(name, name)) for name in MEANINGS}
+        for name, box in self.boxes.items():
+            box.setToolTip(tooltip(MEANINGS[name]))
         self.progress = QProgressBar(textVisible=False)
         self.words = theme.label(wrap=True)
         self.words.setMinimumHeight(theme.px(48))

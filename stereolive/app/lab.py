@@ -138,7 +138,7 @@ class Lab(QWidget):
         # Changing how the eyes are arranged reopens the source, which would end a take.
         self.panel.sections["source"].body.setEnabled(status.recording is None)
         alignment = frame.result.view.alignment if frame else None
-        self.panel.alignment.show_alignment(alignment, recording=status.recording is not None)
+        self.panel.alignment_card.show_alignment(alignment, recording=status.recording is not None)
         self.panel.calibration.show_frame(frame)
         self._tell(status, frame)
         self._show_rates(status, frame)

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 # Each of the three threads needs the interpreter only briefly between kernels; by default it would wait 5 ms.
 SWITCH_INTERVAL_S = 0.001
 AFTER_PAINT_MS = 20
+COLLECT_EVERY_S = 0.1
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,7 @@ def collect_garbage_here() -> Any:
     """Collect cycles on this thread only, for Qt's objects must not die on another. Keep the result."""
     from pyqtgraph.util.garbage_collector import GarbageCollector
 
-    gc.freeze()  # the libraries' own objects would make every full collection a visible stutter
-    return GarbageCollector()
+    return GarbageCollector(interval=COLLECT_EVERY_S)
 
 
 class _Run(MainWindow):
@@ -62,7 +62,7 @@ class _Run(MainWindow):
         super().__init__(runner, Stats(time.perf_counter() - process_age_s()))
         self.failure: BaseException | None = None
         self.collector: Any = None
-        self._starting = True
+        self._starting, self._frozen = True, False
         self._unattended = unattended
         self.status_seen.connect(self._watch)
 
@@ -89,13 +89,17 @@ class _Run(MainWindow):
         if path := self._unattended.screenshot:
             save_png(self.grab(), path)
 
+    def _prepare(self) -> None:
+        self.collector = self.collector or collect_garbage_here()
+        self.lab.prepare_plots()
+
     def _watch(self, status: Status) -> None:
         """End the run if what was typed cannot be used, unless the window has a better answer."""
-        if self.stats.count:
-            self._starting = False
-            self.collector = self.collector or collect_garbage_here()
-        elif self.runner.pair:
-            QTimer.singleShot(AFTER_PAINT_MS, self, self.lab.prepare_plots)
+        if self.runner.pair and self.collector is None:
+            QTimer.singleShot(AFTER_PAINT_MS, self, self._prepare)
+        if self.stats.count and not self._frozen:
+            self._starting, self._frozen = False, True
+            gc.freeze()  # the libraries' own objects would make every full collection a visible stutter
         error = status.error or self.runner.earlier_error
         if error and self._starting:
             self._starting = False

@@ -1,5 +1,6 @@
 """What the strip offers. A page is one view, or several arranged with the plots that explain them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -30,7 +31,7 @@ class Split:
     parts: tuple[tuple[int, "Part"], ...]
 
 
-Part: TypeAlias = str | type[plots.LivePlot] | Split  # a string names a view, `CLOUD` or `FILTERS`
+Part: TypeAlias = str | Callable[[], plots.LivePlot] | Split  # a string names a view, `CLOUD` or `FILTERS`
 
 
 def across(*parts: tuple[int, Part]) -> Split:
@@ -73,7 +74,7 @@ PAGES = (
         "their mixtures, and where they fuse. Point anywhere to probe; click to look there.",
         down(
             (31, across((10, down((1, PLAIN_LEFT), (1, PLAIN_RIGHT))), (21, "disparity"), (21, "fusion"))),
-            (19, across((16, "mixtures"), (15, "unmixed"), (21, plots.FusionPlot))),
+            (19, across((18, "mixtures"), (18, "unmixed"), (17, plots.FusionPlot))),
         ),
         thumbnail=PLAIN_LEFT,
     ),
@@ -93,8 +94,8 @@ PAGES = (
         "Unmixing",
         VIEWS["unmixed"].caption,
         down(
-            (3, across((1, "mixtures"), (1, "unmixed"))),
-            (2, across((1, plots.CrosstalkPlot), (1, plots.WeightsPlot), (1, plots.VotesPlot))),
+            (1, across((1, "mixtures"), (1, "unmixed"))),
+            (1, across((1, plots.CrosstalkPlot), (1, plots.WeightsPlot), (1, plots.VotesPlot))),
         ),
         thumbnail="mixtures",
         section="unmixing",

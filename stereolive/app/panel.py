@@ -31,7 +31,7 @@ class Panel(QScrollArea):
         super().__init__()
         self._runner, self._notices = runner, notices
         self._shown: Settings | None = None
-        self.alignment = AlignmentCard(runner)
+        self.alignment_card = AlignmentCard(runner)
         self.calibration = CalibrationCard(runner, notices)
         self.probe = ProbePanel()
         self.controls: dict[tuple[str, str], Control] = {}
@@ -56,7 +56,7 @@ class Panel(QScrollArea):
         top.addWidget(self.presets_button)
         top.addWidget(self.reset_button)
         layout.addLayout(top)
-        for widget in (self.alignment, *self.sections.values()):
+        for widget in (self.alignment_card, *self.sections.values()):
             layout.addWidget(widget)
         layout.addStretch()
         self.setWidget(body)
@@ -104,7 +104,8 @@ class Panel(QScrollArea):
 
     def _controls_of(self, group: str) -> list[QWidget]:
         controls: list[QWidget] = []
-        for spec in specs(type(getattr(Settings(), group))):
+        declared: type = type(getattr(Settings(), group))
+        for spec in specs(declared):
             control = self.controls[group, spec.name] = Control(spec)
             control.edited.connect(partial(self._edit, group, spec.name))
             control.refused.connect(self._notices.warn)

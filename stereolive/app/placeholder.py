@@ -35,11 +35,12 @@ class Placeholder(QWidget):
         self._layout_answers = (*self.layout_buttons.values(), other)
         self._pair: RawPair | None = None
 
-        pictures, answers = QHBoxLayout(), QHBoxLayout()
+        self._pictures = QWidget()
+        self._pictures.hide()
+        pictures, answers = QHBoxLayout(self._pictures), QHBoxLayout()
         pictures.setSpacing(theme.px(10))
         for eye in self.eyes:
             pictures.addWidget(eye)
-            eye.hide()
         answers.addStretch()
         for answer in (*self._layout_answers, self.retry_button):
             answers.addWidget(answer)
@@ -47,7 +48,7 @@ class Placeholder(QWidget):
         answers.addStretch()
         page = column(self, 24, 12)
         page.addStretch(1)
-        page.addLayout(pictures, 12)
+        page.addWidget(self._pictures, 12)
         for words in (self.heading, self.message):
             words.setAlignment(Qt.AlignmentFlag.AlignCenter)
             words.setContentsMargins(theme.px(80), 0, theme.px(80), 0)
@@ -69,6 +70,7 @@ class Placeholder(QWidget):
         if pair is self._pair:
             return
         self._pair = pair
-        for eye, image in zip(self.eyes, (pair.left, pair.right) if pair else (None, None), strict=True):
-            eye.show_message("") if image is None else eye.show_image(image)
-            eye.setVisible(image is not None)
+        self._pictures.setVisible(pair is not None)
+        if pair:
+            self.eyes[0].show_image(pair.left)
+            self.eyes[1].show_image(pair.right)

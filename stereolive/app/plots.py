@@ -59,18 +59,19 @@ class LoopPlot(LivePlot):
         self.curve("ramp", ramp.disparity_arcmin, ramp.p_fused, theme.MUTED, 1)
         self.mark("breakaway", ramp.breakaway_arcmin, theme.DOUBLE, f"breakaway {ramp.breakaway_arcmin:.0f}′")
         self.mark("refusion", ramp.refusion_arcmin, theme.GOOD, f"refusion {ramp.refusion_arcmin:.0f}′", -1)
-        size = np.minimum(np.abs(trace.disparity_arcmin), widest)
+        size = np.minimum(trace.gradual_arcmin, widest)
         self.curve("live", size, trace.p_fused, theme.FUSED)
-        self.dots("now", size[-1:], trace.p_fused[-1:], theme.TEXT)
+        self.dots("now", np.minimum(trace.size_arcmin[-1:], widest), trace.p_fused[-1:], theme.TEXT)
         said = []
-        for verb, fusing, colour, symbol in (
-            ("broke", False, theme.DOUBLE, "t"),
-            ("re-fused", True, theme.GOOD, "t1"),
+        for verb, crossings, colour, symbol in (
+            ("broke", trace.breakaway_arcmin, theme.DOUBLE, "t"),
+            ("re-fused", trace.refusion_arcmin, theme.GOOD, "t1"),
         ):
-            crossing = trace.crossing_arcmin(fusing=fusing)
-            self.dots(verb, np.array([crossing], float), np.array([0.5]), colour, symbol)
-            said += [] if crossing is None else [f"{verb} at {crossing:.0f}′"]
-        self.set_note("the ring " + ", ".join(said) if said else "")
+            seen = crossings[np.isfinite(crossings)]
+            typical = np.array([np.median(seen)] if seen.size else [])
+            self.dots(verb, typical, np.full_like(typical, 0.5), colour, symbol)
+            said += [f"{verb} at {arcmin:.0f}′" for arcmin in typical]
+        self.set_note("this scene " + ", ".join(said) if said else "")
 
 
 class CrosstalkPlot(LivePlot):

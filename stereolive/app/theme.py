@@ -34,26 +34,27 @@ QLabel[role="muted"] {{ color: {MUTED}; }}
 QLabel[role="warning"] {{ color: {WARNING}; }}
 QLabel[role="title"] {{ font-size: 16px; font-weight: 600; }}
 QFrame[role="bar"] {{ background: {SURFACE}; }}
-QPushButton, QToolButton {{
+QPushButton {{
     background: {RAISED}; border: 1px solid {RAISED}; border-radius: 5px; padding: 5px 11px;
 }}
-QPushButton:hover, QToolButton:hover {{ border-color: {DISABLED}; }}
-QPushButton:focus, QToolButton:focus, QAbstractSpinBox:focus {{ border-color: {ACCENT}; }}
-QPushButton:disabled, QToolButton:disabled {{ color: {DISABLED}; }}
-QPushButton:checked, QToolButton:checked {{ color: {ACCENT}; }}
+QPushButton:hover {{ border-color: {DISABLED}; }}
+QPushButton:focus {{ border-color: {ACCENT}; }}
+QPushButton:disabled {{ color: {DISABLED}; }}
+QPushButton:checked {{ color: {ACCENT}; }}
 QPushButton[primary="true"]:enabled {{ background: {ACCENT}; color: {BACKGROUND}; font-weight: 600; }}
 QPushButton[role="record"]:checked {{ background: {RECORDING}; color: white; font-weight: 600; }}
 QPushButton::menu-indicator {{ width: 0; image: none; }}
-QToolButton[role="quiet"] {{ background: none; border-color: transparent; padding: 1px; }}
+QToolButton[role="quiet"] {{ background: none; border: none; padding: 2px; }}
 QToolButton[role="quiet"]:disabled {{ color: transparent; }}
 QToolButton[role="heading"] {{
     background: none; border: none; border-top: 1px solid {LINE}; border-radius: 0;
     padding: 8px 0; color: {TEXT}; font-weight: 600;
 }}
 QToolButton[role="heading"]:focus {{ color: {ACCENT}; }}
-QAbstractSpinBox, QLineEdit {{
+Control > QAbstractSpinBox, Control > QLineEdit {{
     background: {RAISED}; border: 1px solid {RAISED}; border-radius: 4px; padding: 2px 4px;
 }}
+Control > QAbstractSpinBox:focus, Control > QLineEdit:focus {{ border-color: {ACCENT}; }}
 QCheckBox::indicator {{ width: 12px; height: 12px; border: 2px solid {DISABLED}; border-radius: 4px; }}
 QCheckBox::indicator:checked {{ background: {ACCENT}; border-color: {ACCENT}; }}
 QSlider {{ min-height: 16px; }}

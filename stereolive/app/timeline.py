@@ -68,7 +68,8 @@ class Timeline(QWidget):
         self.loop_button = button("Loop", "Start again at the end (L)")
         self.loop_button.setCheckable(True)
         self.loop_button.clicked.connect(runner.set_loop)
-        self.speed_box = QComboBox(toolTip="Playing speed ([ and ])")
+        self.speed_box = QComboBox()
+        self.speed_box.setToolTip("Playing speed ([ and ])")
         self.speed_box.addItems([f"{speed:g}×" for speed in SPEEDS])
         self.speed_box.setCurrentIndex(SPEEDS.index(1))
         self.speed_box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -77,6 +78,7 @@ class Timeline(QWidget):
         self.rates.setFixedWidth(theme.px(330))
 
         frame, row = bar()
+        widget: QWidget
         for widget in (self.back_button, self.play_button, self.forward_button, self.time):
             widget.setAccessibleName(widget.toolTip())
             row.addWidget(widget)

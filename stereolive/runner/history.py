@@ -9,6 +9,11 @@ from stereolive.runner.state import Frame
 
 SPAN_S = 15.0
 SAMPLES = 240
+# Only the gradual change of a well-matched region traces the hysteresis loop. A jump is another object
+# coming in front, and a poor match doubles at any disparity.
+JUMP_ARCMIN = 20.0  # between two samples
+GOOD_CORRELATION = 0.9
+SETTLE_S = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,17 +21,19 @@ class Trace:
     """Oldest first. NaN marks what was not measured, and each seek, loop or interruption."""
 
     age_s: Floats  # negative, and 0 for the newest
-    p_fused: Floats  # of one region
-    disparity_arcmin: Floats  # of that region, from fixation
-    fused_share: Floats  # of all the measured regions
+    # Of one region:
+    p_fused: Floats
+    size_arcmin: Floats  # of the disparity from fixation
+    steady_s: Floats  # since that last jumped or was poorly matched
+    # Of the whole scene:
+    fused_share: Floats
     crosstalk_db: Floats
+    breakaway_arcmin: Floats  # the median of the regions that gradually doubled just then
+    refusion_arcmin: Floats
 
-    def crossing_arcmin(self, *, fusing: bool) -> float | None:
-        """The size of the disparity when the region last re-fused, or last broke away."""
-        before, after = self.p_fused[:-1], self.p_fused[1:]
-        crossed = (before <= 0.5) & (after > 0.5) if fusing else (before > 0.5) & (after <= 0.5)
-        sizes = np.abs(self.disparity_arcmin[1:][crossed])
-        return float(sizes[-1]) if sizes.size and np.isfinite(sizes[-1]) else None
+    @property
+    def gradual_arcmin(self) -> Floats:
+        return np.where(self.steady_s >= SETTLE_S, self.size_arcmin, np.nan)
 
 
 class History:
@@ -39,27 +46,22 @@ class History:
     def add(self, frame: Frame) -> None:
         from stereolive.fusion import FUSED, UNKNOWN
 
-        last, fusion = self._last, frame.result.fusion
-        if last is None or last.stream != frame.stream:
-            self._start(fusion.p_fused.shape)
-        elif last.run != frame.run:
-            self._advance()
-            self._advance()
-        else:
-            self._now_s += max(0.0, frame.result.time_s - last.result.time_s)
-            # The newest sample is overwritten until it is far enough from the one before.
-            if self._times_s[self._head] - self._times_s[self._head - 1] >= SPAN_S / SAMPLES or self._fresh:
-                self._advance()
-                self._fresh = False
-        self._last, head = frame, self._head
-        known = fusion.state != UNKNOWN
-        measured = np.count_nonzero(known)
-        crosstalk_db = frame.result.unmixing.crosstalk_db
+        self._make_room(frame)
+        head, fusion, crosstalk_db = self._head, frame.result.fusion, frame.result.unmixing.crosstalk_db
         self._times_s[head] = self._now_s
-        self._regions[head, 0] = np.where(known, fusion.p_fused, np.nan)
-        self._regions[head, 1] = fusion.disparity_arcmin
-        self._totals[head, 0] = np.count_nonzero(fusion.state == FUSED) / measured if measured else np.nan
-        self._totals[head, 1] = np.nan if crosstalk_db is None else crosstalk_db
+        before, now = self._regions[head - 1], self._regions[head]
+        known = fusion.state != UNKNOWN
+        now[0] = np.where(known, fusion.p_fused, np.nan)
+        now[1] = np.abs(fusion.disparity_arcmin)
+        elapsed_s = self._now_s - self._times_s[head - 1]
+        steady = (np.abs(now[1] - before[1]) < JUMP_ARCMIN) & (fusion.correlation > GOOD_CORRELATION)
+        now[2] = np.where(steady, before[2] + elapsed_s, 0)
+        measured = np.count_nonzero(known)
+        self._totals[head] = (
+            np.count_nonzero(fusion.state == FUSED) / measured if measured else np.nan,
+            np.nan if crosstalk_db is None else crosstalk_db,
+            *_crossings_arcmin(before, now),
+        )
 
     def trace(self, across: float, down: float) -> Trace:
         """The past at these fractions of the scene's width and height."""
@@ -69,13 +71,41 @@ class History:
         region = self._regions[order, :, int(down * rows), int(across * columns)]
         return Trace(self._times_s[order] - self._now_s, *region.T, *self._totals[order].T)
 
+    def _make_room(self, frame: Frame) -> None:
+        """The newest sample is overwritten until it is far enough from the one before."""
+        last, self._last = self._last, frame
+        if last is None or last.stream != frame.stream:
+            self._start(frame.result.fusion.p_fused.shape)
+        elif last.run != frame.run:
+            self._advance()  # a blank sample breaks the line
+            self._advance()
+            self._first_of_run = True
+        else:
+            self._now_s += max(0.0, frame.result.time_s - last.result.time_s)
+            gap_s = self._times_s[self._head] - self._times_s[self._head - 1]
+            if self._first_of_run or gap_s >= SPAN_S / SAMPLES:
+                self._advance()
+                self._first_of_run = False
+
     def _start(self, grid_shape: tuple[int, ...]) -> None:
-        self._head, self._now_s, self._fresh = 0, 0.0, True
+        self._head, self._now_s, self._first_of_run = 0, 0.0, True
         self._times_s = np.full(SAMPLES, np.nan)
-        self._regions = np.full((SAMPLES, 2, *grid_shape), np.nan, np.float32)
-        self._totals = np.full((SAMPLES, 2), np.nan, np.float32)
+        self._regions = np.full((SAMPLES, 3, *grid_shape), np.nan, np.float32)
+        self._totals = np.full((SAMPLES, 4), np.nan, np.float32)
 
     def _advance(self) -> None:
-        self._head, self._fresh = (self._head + 1) % SAMPLES, True
+        self._head = (self._head + 1) % SAMPLES
         self._times_s[self._head] = self._now_s
         self._regions[self._head] = self._totals[self._head] = np.nan
+
+
+def _crossings_arcmin(before: Floats, now: Floats) -> list[float]:
+    """Where steady regions doubled while moving outward, and where they fused while moving inward."""
+    (p_before, size_before, _), (p_now, size_now, steady_s) = before, now
+    crossed = ((p_before > 0.5) != (p_now > 0.5)) & (steady_s >= SETTLE_S)
+    if not crossed.any():
+        return [np.nan, np.nan]
+    rise, growth = (p_now - p_before)[crossed], (size_now - size_before)[crossed]
+    sizes = size_before[crossed] + growth * (0.5 - p_before[crossed]) / rise
+    kinds = (rise < 0) & (growth > 0), (rise > 0) & (growth < 0)
+    return [float(np.median(sizes[kind])) if kind.any() else np.nan for kind in kinds]

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -79,7 +79,7 @@ def ramp_loop(result: "Result") -> RampLoop:
 
 
 @lru_cache(maxsize=1)
-def _ramp_loop(preset: str, switch_rate_hz: float, noise_arcmin: float) -> RampLoop:
+def _ramp_loop(preset: Literal["lines", "dots"], switch_rate_hz: float, noise_arcmin: float) -> RampLoop:
     from stereolive.fusion import FusionFilter, hysteresis_loop
 
     loop = hysteresis_loop(

@@ -56,6 +56,8 @@ class Day:
         with plugged_in(*self._stand.cameras, patience=Patience(retry_s=0.05)):
             self.window.show()
             self._lab.opening.open(["0", "1"])
+            self._episode()
+            gc.freeze()  # as the program does at its first frame
             while not finished(self):
                 for part in (self._browse, self._exhibit, self._bump, self._unplug, self._record_and_replay):
                     part()
@@ -100,7 +102,7 @@ class Day:
     def _bump(self):
         self._stand.bump = self._rng.uniform(-3, 3), self._rng.uniform(-0.04, 0.04)
         self._episode(2)
-        self._lab.panel.alignment.undo()
+        self._lab.panel.alignment_card.undo()
         self._stand.bump = 0.0, 0.0
         self._episode(2)
 

@@ -12,7 +12,7 @@ from stereolive.video import VideoWriter
 
 SIZE = (160, 120)
 FAR_PX, NEAR_PX = 3, 14
-PATIENCE_S = 25  # the first test of a fresh checkout waits for the kernels to compile
+PATIENCE_S = 180  # the first test of a fresh checkout waits for the kernels to compile
 
 
 def square_pair(seed=0):

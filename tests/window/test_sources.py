@@ -177,7 +177,11 @@ def test_an_export_writes_every_frame_and_a_cancelled_one_nothing(window, until,
 
 
 def test_a_bump_is_told_in_words_and_can_be_undone(empty_window, qtbot, until):
-    stand, runner, card = Stand((320, 240), haste=3), empty_window.runner, empty_window.lab.panel.alignment
+    stand, runner, card = (
+        Stand((320, 240), haste=3),
+        empty_window.runner,
+        empty_window.lab.panel.alignment_card,
+    )
     runner.configure(runner.settings.changed("rig", align=True))
     runner.opener = stand.open
     with plugged_in(*stand.cameras):

@@ -85,7 +85,8 @@ def test_no_display_is_explained_without_qt():
 def test_a_missing_library_names_the_command(monkeypatch, manager, command):
     monkeypatch.setattr(preflight, "_loads", lambda library: library != "libxcb-cursor.so.0")
     monkeypatch.setattr(shutil, "which", lambda name: name == manager)
-    assert preflight.window_problem() == "" or os.environ["QT_QPA_PLATFORM"] != "offscreen"
+    monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
+    assert preflight.window_problem() == ""
     monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
     assert preflight.window_problem().endswith(command)
 
