@@ -39,6 +39,7 @@ class Unattended:
     quit_after_s: float | None = None
     screenshot: Path | None = None
     stats: Path | None = None
+    signals: Sequence[int] = ()  # those received so far
 
 
 def application() -> QApplication:
@@ -66,12 +67,6 @@ class _Run(MainWindow):
         self._unattended = unattended
         self.status_seen.connect(self._watch)
 
-    def on_signal(self, number: int, _: object) -> None:
-        """Close in good order, so that a running take is finished."""
-        if number == signal.SIGINT:
-            self.failure = KeyboardInterrupt()
-        QTimer.singleShot(0, self.close)
-
     def closeEvent(self, event: QCloseEvent) -> None:
         try:
             if self.timer.isActive() and not self.failure:
@@ -95,6 +90,10 @@ class _Run(MainWindow):
 
     def _watch(self, status: Status) -> None:
         """End the run if what was typed cannot be used, unless the window has a better answer."""
+        if self._unattended.signals:  # closing in good order finishes a running take
+            self.failure = KeyboardInterrupt() if signal.SIGINT in self._unattended.signals else None
+            self.close()
+            return
         if self.runner.pair and self.collector is None:
             QTimer.singleShot(AFTER_PAINT_MS, self, self._prepare)
         if self.stats.count and not self._frozen:
@@ -133,15 +132,12 @@ def launch(
     window = _Run(runner, unattended)
     window.show()
     app.processEvents()
-    handlers = {number: signal.signal(number, window.on_signal) for number in (signal.SIGINT, signal.SIGTERM)}
     runner.open(*specs, source_settings=settings.source, calibration=calibration, with_saved=with_saved)
     if exhibit:
         window.start_exhibit(exhibit)
     if unattended.quit_after_s is not None:
         QTimer.singleShot(round(1000 * unattended.quit_after_s), window, window.close)
     app.exec()
-    for number, handler in handlers.items():
-        signal.signal(number, handler)
     if not window.stopped_cleanly:
         _leave_at_once(window.failure, say)
     if window.failure:

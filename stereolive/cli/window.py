@@ -1,5 +1,8 @@
 """`stereolive [SOURCE...]`: the window."""
 
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from stereolive.cli.options import NO_OPTIONS, Options, say
@@ -46,15 +49,31 @@ def window(
     if problem := window_problem():
         raise StereoliveError(problem)
 
-    from stereolive.app.launch import Unattended, launch
+    with _noting_signals() as signals:
+        from stereolive.app.launch import Unattended, launch
 
-    launch(
-        source,
-        settings,
-        calibration,
-        with_saved=options.resolve_settings,
-        exhibit=exhibit and exhibit.lower(),
-        auto_size=auto_size,
-        unattended=Unattended(quit_after, screenshot, stats),
-        say=say,
-    )
+        launch(
+            source,
+            settings,
+            calibration,
+            with_saved=options.resolve_settings,
+            exhibit=exhibit and exhibit.lower(),
+            auto_size=auto_size,
+            unattended=Unattended(quit_after, screenshot, stats, signals),
+            say=say,
+        )
+
+
+@contextmanager
+def _noting_signals() -> Iterator[list[int]]:
+    """Qt swallows a KeyboardInterrupt raised in its imports or callbacks, so the window polls instead."""
+    received: list[int] = []
+    handlers = {
+        number: signal.signal(number, lambda number, _: received.append(number))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield received
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

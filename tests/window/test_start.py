@@ -60,6 +60,19 @@ def test_quit_after_ends_a_run_whatever_it_is_doing():
     assert (run.returncode, "Traceback" in run.stderr) == (0, False)
 
 
+def test_ctrl_c_inside_a_qt_callback_at_start_up_is_not_lost():
+    script = """
+import signal
+from stereolive.app.controls import Control
+from stereolive.cli import main
+
+Control.eventFilter = lambda *_: bool(signal.raise_signal(signal.SIGINT))
+main()
+"""
+    run = python("-c", script)
+    assert (run.returncode, "Traceback" in run.stderr) == (130, False)
+
+
 def test_a_missing_file_ends_the_run_with_its_name(tmp_path):
     run = python("-m", "stereolive", tmp_path / "gone.avi")
     assert run.returncode == 1
