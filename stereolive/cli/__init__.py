@@ -1,6 +1,8 @@
 """The command line. Commands import their heavy modules when they run, so that help is quick."""
 
+import os
 import sys
+import threading
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -35,10 +37,7 @@ def build_app() -> App:
         suppress_keyboard_interrupt=False,
     )
     for order, name in enumerate(("window", *COMMANDS)):
-        try:
-            command = getattr(import_module(f"stereolive.cli.{name}"), name)
-        except ModuleNotFoundError:
-            continue
+        command = getattr(import_module(f"stereolive.cli.{name}"), name)
         if name == "window":
             app.default(command)
         else:
@@ -56,5 +55,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except KeyboardInterrupt:
         say("stereolive: interrupted.")
         status = INTERRUPTED
+    if arguments is None and any(thread.name.startswith("camera ") for thread in threading.enumerate()):
+        # A camera's read is stuck in its driver; should it return during shutdown, Python would abort.
+        sys.stdout.flush()
+        os._exit(status or 0)
     if status:
         sys.exit(status)

@@ -8,9 +8,8 @@ from PIL import Image as Pillow
 
 from stereolive.errors import SourceError
 from stereolive.frames import Floats, Image
-from stereolive.video import read_image
+from stereolive.video.images import FORMATS, IMAGE_SUFFIXES, read_image
 
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".ppm", ".pgm", ".webp")
 TRUTH_STEPS_PER_PX = 256
 _LAYOUT = (
     "Give a folder with one subfolder a scene, each holding a rectified left.png and right.png "
@@ -59,7 +58,7 @@ def _is_scene(path: Path) -> bool:
 
 
 def _find(scene: Path, stem: str) -> Path | None:
-    pictures = (path for path in sorted(scene.iterdir()) if path.suffix.lower() in PICTURE_SUFFIXES)
+    pictures = (path for path in sorted(scene.iterdir()) if path.suffix.lower() in IMAGE_SUFFIXES)
     return next((path for path in pictures if path.stem.lower() == stem), None)
 
 
@@ -76,7 +75,7 @@ def _read_truth_px(path: Path, size: tuple[int, int]) -> Floats:
         "and 0 for unknown, or remove it."
     )
     try:
-        with Pillow.open(path) as image:
+        with Pillow.open(path, formats=FORMATS) as image:
             if image.size != size or not image.mode.startswith("I"):
                 raise SourceError(f"{path} has the wrong size or bit depth. {advice}")
             steps = np.asarray(image, np.float32)
