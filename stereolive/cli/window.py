@@ -46,10 +46,10 @@ def window(
         if path and path.is_dir():
             raise OutputError(f"{path} is a folder. Give the name of a file.")
     settings, calibration = options.resolve_settings(), options.resolve_calibration()
-    if problem := window_problem():
-        raise StereoliveError(problem)
-
     with _noting_signals() as signals:
+        if problem := window_problem():
+            raise StereoliveError(problem)
+
         from stereolive.app.launch import Unattended, launch
 
         launch(

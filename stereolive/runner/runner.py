@@ -7,6 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+# NumPy loads this on first use. Scenes and numba reach for it from two threads at once, by different
+# names, which now and then deadlocks the import system.
+import numpy.random  # noqa: F401
+
 from stereolive.errors import OutputError, StereoliveError
 from stereolive.frames import RawPair
 from stereolive.render import DepthScale
