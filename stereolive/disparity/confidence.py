@@ -21,7 +21,7 @@ def regional_floor(mean_evidence: float, candidates: int) -> int:
     Chance does better among fewer candidates.
     """
     luck = min(240 / candidates, 25)
-    return round(min(max(46 - 2.5 * (mean_evidence - luck), 3), 30 + luck))
+    return round(min(max(46 - 2.5 * (mean_evidence - luck), 6), 30 + luck))
 
 
 @subroutine

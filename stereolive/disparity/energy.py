@@ -74,9 +74,10 @@ def _mark_impossible(cost: Floats, first_x: int, width: int, spare: int) -> Floa
 def _normalised_row(responses: Floats, width: int, high_px: int, count: int, out: Floats) -> None:
     """A cell listens to two of its four pixels, on the diagonal: the others add almost nothing."""
     upper_left, upper_right, lower_left, lower_right = responses[0], responses[1], responses[2], responses[3]
-    for cell in range(out.shape[0]):
-        x = 2 * cell
-        for lane in range(0, out.shape[1], BLOCK):
+    # With lanes as the inner loop, LLVM would hoist half of `dot_bytes` and lose the instruction.
+    for lane in range(0, out.shape[1], BLOCK):
+        for cell in range(out.shape[0]):
+            x = 2 * cell
             first_x = x - high_px + lane
             cost = splat(uint8(0), BLOCK)
             if -BLOCK < first_x < width:

@@ -12,7 +12,7 @@ import numpy as np
 from numba import float32, int16, uint16
 
 from stereolive.disparity.jit import inlined, kernel
-from stereolive.disparity.layout import FLOATS, GREY_STEPS, PAD, clamp
+from stereolive.disparity.layout import GREY_STEPS, PAD, WORDS, clamp
 from stereolive.disparity.simd import convert, load, maximum, splat, square_root, store
 from stereolive.frames import Floats
 
@@ -68,9 +68,9 @@ def filter_taps(coarse_sd_px: float) -> tuple[Floats, Floats]:
 
 @inlined
 def _filter_along(columns: Floats, pair: int, x: int, along: Floats, radius: int) -> tuple[Floats, Floats]:
-    even, odd = load(columns, (pair, x), FLOATS) * along[pair, 0, 0], splat(float32(0), FLOATS)
+    even, odd = load(columns, (pair, x), WORDS) * along[pair, 0, 0], splat(float32(0), WORDS)
     for tap in range(1, radius + 1):
-        after, before = load(columns, (pair, x + tap), FLOATS), load(columns, (pair, x - tap), FLOATS)
+        after, before = load(columns, (pair, x + tap), WORDS), load(columns, (pair, x - tap), WORDS)
         even += (after + before) * along[pair, 0, tap]
         odd += (after - before) * along[pair, 1, tap]
     return even, odd
@@ -101,17 +101,17 @@ def respond(
 ) -> None:
     """Filter one row of a retina's picture into `out`, uint16 (PLANES, padded width)."""
     last, length = picture.shape[0] - 1, picture.shape[1] - 2 * PAD
-    for x in range(PAD - FLOATS, PAD + length + FLOATS, FLOATS):
+    for x in range(PAD - WORDS, PAD + length + WORDS, WORDS):
         shift = (
             tuning[SHIFT]
-            + tuning[SHIFT_PER_COLUMN] * (x - PAD + (FLOATS - length) / 2)
+            + tuning[SHIFT_PER_COLUMN] * (x - PAD + (WORDS - length) / 2)
             + tuning[SHIFT_PER_ROW] * (y - last / 2)
         )
         steps = math.floor((shift + 0.5) * PHASES + 0.5)
         centre, phase = y + steps // PHASES, steps % PHASES
-        upright = even = odd = wide = splat(float32(0), FLOATS)
+        upright = even = odd = wide = splat(float32(0), WORDS)
         for tap in range(2 * RADIUS + 1):
-            grey = convert(load(picture, (clamp(centre + tap - RADIUS, 0, last), x), FLOATS), float32)
+            grey = convert(load(picture, (clamp(centre + tap - RADIUS, 0, last), x), WORDS), float32)
             wide += grey * down[phase, COARSE, tap]
             if abs(tap - RADIUS) <= FINE_RADIUS:
                 upright += grey * down[phase, 0, tap]
@@ -121,7 +121,7 @@ def respond(
         store(columns, (1, x), even)
         store(columns, (2, x), odd)
         store(columns, (COARSE, x), wide)
-    for x in range(0, length, FLOATS):
+    for x in range(0, length, WORDS):
         first = _filter_along(columns, 0, PAD + x, along, FINE_RADIUS)
         second = _filter_along(columns, 1, PAD + x, along, FINE_RADIUS)
         third = _filter_along(columns, 2, PAD + x, along, FINE_RADIUS)

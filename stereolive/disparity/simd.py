@@ -269,13 +269,18 @@ def dot_bytes(_: Any, unsigned: Any, signed: Any) -> Any:
     """Treat each uint16 lane as two bytes, unsigned in one vector and signed in the other.
 
     Gives each lane's two-term dot product, saturated to int16, in two's complement. Spelled this
-    way, it is one instruction on x86.
+    way, it is one instruction on x86, unless an operand is the same throughout a loop.
     """
 
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
         lanes = unsigned.lanes
         words = ir.VectorType(ir.IntType(32), lanes)
-        a, b = (builder.bitcast(value, ir.VectorType(ir.IntType(8), 2 * lanes)) for value in values)
+        # The fence costs nothing, and keeps the optimiser from rewriting what the back end looks for.
+        floats = ir.VectorType(ir.FloatType(), lanes // 2)
+        fenced = (
+            _call(builder, "arithmetic.fence", floats, builder.bitcast(value, floats)) for value in values
+        )
+        a, b = (builder.bitcast(value, ir.VectorType(ir.IntType(8), 2 * lanes)) for value in fenced)
         even, odd = (
             builder.mul(
                 builder.zext(_shuffle(builder, a, a, range(start, 2 * lanes, 2)), words),

@@ -50,7 +50,7 @@ def test_any_thread_count_gives_the_same_map_and_a_second_launch_compiles_nothin
 
 
 @pytest.mark.skipif(platform.machine().lower() not in ("x86_64", "amd64"), reason="already on Arm")
-def test_the_kernels_become_vector_code_for_arm(tmp_path):
+def test_the_kernels_become_vector_code_for_avx2_and_arm(tmp_path):
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     triple = "aarch64-unknown-linux-gnu"
@@ -60,6 +60,8 @@ def test_the_kernels_become_vector_code_for_arm(tmp_path):
         pytest.skip("this llvmlite has no Arm back end")
     modules = python("-c", GENERIC_CODE, NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=str(tmp_path)).split("\0")
     wanted = (r"[su]ml[ua]l+2?\s+v\d+\.4s", r"uqadd\s+v\d+\.16b", r"smin\s+v\d+\.8h")
+    haswell = llvm.Target.from_default_triple().create_target_machine(cpu="haswell")
+    assert "vpmaddubsw" in haswell.emit_assembly(llvm.parse_assembly(modules[0]))
     for text, instruction in zip(modules[:-1], wanted, strict=True):
         assert "llvm.x86" not in text
         module = llvm.parse_assembly(text)
