@@ -2,12 +2,13 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from stereolive import unmixing
 from stereolive.disparity import DisparityMap, EnergyStereo
 from stereolive.frames import Image, RawPair
 from stereolive.fusion import Fusion, FusionStage, Rivalry
@@ -88,21 +89,30 @@ class Pipeline:
         """The last pair under the current settings, without advancing time."""
         return self._run(self._last, 0.0) if self._last else None
 
+    def perceive(
+        self,
+        view: Rectified,
+        found: DisparityMap,
+        dt_s: float,
+        stage_ms: dict[str, float],
+        time_s: float = 0.0,
+    ) -> Result:
+        """Run the models that follow disparity, adding their times to `stage_ms`."""
+        with _timed(stage_ms, "unmixing"):
+            left, right = (cv2.cvtColor(eye, cv2.COLOR_BGR2GRAY) for eye in (view.left, view.right))
+            unmixed = self.unmixing.update(left, right, dt_s)
+        with _timed(stage_ms, "fusion"):
+            fused = self.fusion.update(left, right, found.disparity_px, found.valid, dt_s)
+            dominance = self.rivalry.update(unmixed.sources[0], unmixed.sources[1], dt_s)
+        return Result(view, found, unmixed, fused, dominance, self.settings, time_s, dt_s, stage_ms)
+
     def _run(self, pair: RawPair, dt_s: float) -> Result:
-        marks = [time.perf_counter()]
-        view = self.rectifier.process(pair, dt_s)
-        marks.append(time.perf_counter())
-        found = self._match(view, dt_s)
-        marks.append(time.perf_counter())
-        left, right = (cv2.cvtColor(eye, cv2.COLOR_BGR2GRAY) for eye in (view.left, view.right))
-        unmixed = self.unmixing.update(left, right, dt_s)
-        marks.append(time.perf_counter())
-        fused = self.fusion.update(left, right, found.disparity_px, found.valid, dt_s)
-        dominance = self.rivalry.update(unmixed.sources[0], unmixed.sources[1], dt_s)
-        marks.append(time.perf_counter())
-        stages = ("rectify", "disparity", "unmixing", "fusion")
-        stage_ms = dict(zip(stages, (1000 * np.diff(marks)).tolist(), strict=True))
-        return Result(view, found, unmixed, fused, dominance, self.settings, pair.time_s, dt_s, stage_ms)
+        stage_ms: dict[str, float] = {}
+        with _timed(stage_ms, "rectify"):
+            view = self.rectifier.process(pair, dt_s)
+        with _timed(stage_ms, "disparity"):
+            found = self._match(view, dt_s)
+        return self.perceive(view, found, dt_s, stage_ms, pair.time_s)
 
     def _match(self, view: Rectified, dt_s: float) -> DisparityMap:
         wanted = self.settings.disparity
@@ -119,18 +129,16 @@ class Pipeline:
         return replace(found, valid=found.valid & view.seen, confidence=found.confidence * view.seen)
 
 
+@contextmanager
+def _timed(stage_ms: dict[str, float], stage: str) -> Iterator[None]:
+    start_s = time.perf_counter()
+    yield
+    stage_ms[stage] = 1000 * (time.perf_counter() - start_s)
+
+
 def _search_px(low: int | None, high: int | None, placed_px: tuple[int, int]) -> tuple[int, int]:
     """The user's ends of the search, with a missing one taken from where the scene placed it."""
     span = placed_px[1] - placed_px[0]
     if low is None:
         low = placed_px[0] if high is None or high > placed_px[0] else high - span
     return low, low + span if high is None else high
-
-
-def warm_up() -> None:
-    """Compile, or load from the cache, every kernel that a frame with default settings needs."""
-    unmixing.warm_up()
-    dots = np.random.default_rng(0).integers(0, 256, (96, 136, 3), np.uint8)
-    pipeline = Pipeline(settings=Settings().changed("rig", align=False))
-    for time_s in (0.0, 0.04):
-        pipeline.process(RawPair(dots[:, :-8].copy(), dots[:, 8:].copy(), time_s))

@@ -1,6 +1,6 @@
 """Which cells count as measured, and how far to trust each."""
 
-from numba import float32, int16
+from numba import float32, int16, int64
 
 from stereolive.disparity.jit import kernel, subroutine
 from stereolive.disparity.layout import PAD, SUBPIXELS, WORDS, clamp, repeat_ends
@@ -57,16 +57,15 @@ def weigh(
 ) -> None:
     """Fill `trust`: 0 where the refined map rests on no match, otherwise 1 to `FULL_TRUST`."""
     rows = winner.shape[0]
-    for source, out in ((margin, agreeing), (evidence, local)):
-        for y in range(rows):
-            for x in range(0, winner.shape[1], WORDS):
-                strayed = abs(load(winner, (y, x), WORDS) - load(refined, (y, x), WORDS)) > AGREEMENT
-                value = load(source, (y, x), WORDS)
-                store(
-                    trust, (y, x), where(strayed, 0, minimum(value, 1) * 100 if source is margin else value)
-                )
-        box_mean(trust, cells, 1, line, out)
-    box_mean(local, cells, 5, line, trust)
+    near, wide = int64(1), int64(5)
+    for y in range(rows):
+        for x in range(0, winner.shape[1], WORDS):
+            strayed = abs(load(winner, (y, x), WORDS) - load(refined, (y, x), WORDS)) > AGREEMENT
+            store(local, (y, x), where(strayed, 0, minimum(load(margin, (y, x), WORDS), 1) * 100))
+            store(trust, (y, x), where(strayed, 0, load(evidence, (y, x), WORDS)))
+    box_mean(local, cells, near, line, agreeing)
+    box_mean(trust, cells, near, line, local)
+    box_mean(local, cells, wide, line, trust)
     for y in range(rows):
         above, below = max(y - 1, 0), min(y + 1, rows - 1)
         for x in range(PAD, PAD + cells, WORDS):

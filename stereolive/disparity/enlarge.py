@@ -1,6 +1,6 @@
 """From cells to pixels, so that depth edges fall where the picture's edges do."""
 
-from numba import float32
+from numba import float32, int64
 
 from stereolive.disparity.confidence import FULL_TRUST
 from stereolive.disparity.intake import GREY
@@ -56,8 +56,10 @@ def enlarge(
         y, down = row // 2 - top, 2 * (row % 2) - 1
         for x in range(0, (width + 1) // 2, WORDS):
             grey = load(picture, (row, PAD + 2 * x), 64) >> 4
-            even = _pixels(cells, guide, every(grey, 0, 2), top, y, PAD + x, down, -1, likeness, ballot)
-            odd = _pixels(cells, guide, every(grey, 1, 2), top, y, PAD + x, down, 1, likeness, ballot)
+            even = _pixels(
+                cells, guide, every(grey, 0, 2), top, y, PAD + x, down, int64(-1), likeness, ballot
+            )
+            odd = _pixels(cells, guide, every(grey, 1, 2), top, y, PAD + x, down, int64(1), likeness, ballot)
             store(lines, (0, 2 * x), interleave(even, odd))
             level = load(trust, (y, PAD + x), WORDS)
             store(lines, (1, 2 * x), interleave(level, level))

@@ -37,5 +37,8 @@ def inlined(function: Callable[..., Any]) -> Any:
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
-    """Like `inlined`, for one that is long and called from several places."""
+    """Like `inlined`, for one that is long and called from several places.
+
+    numba compiles either kind again for each literal that it is passed, so wrap those in `int64`.
+    """
     return njit(no_cpython_wrapper=True, **_OPTIONS)(function)

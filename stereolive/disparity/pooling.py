@@ -5,7 +5,7 @@ of one pixel cheaply and any larger jump at a price, which falls where the pictu
 """
 
 import numpy as np
-from numba import float32, int16, uint8
+from numba import float32, int16, int64, uint8
 
 from stereolive.disparity.jit import inlined, kernel
 from stereolive.disparity.layout import BLOCK, MAX_CANDIDATES, PAD, SUBPIXELS, WORDS, clamp, repeat_ends
@@ -236,9 +236,9 @@ def pool_and_read(
         cost, total = costs[row], totals[row]
         # The two usual sizes get code of their own, without loops over lanes.
         if lanes == BLOCK:
-            _pool_row(cost, total, state, least, step, jumps, notes, last, BLOCK)
+            _pool_row(cost, total, state, least, step, jumps, notes, last, int64(BLOCK))
         elif lanes == 2 * BLOCK:
-            _pool_row(cost, total, state, least, step, jumps, notes, last, 2 * BLOCK)
+            _pool_row(cost, total, state, least, step, jumps, notes, last, int64(2 * BLOCK))
         else:
             _pool_row(cost, total, state, least, step, jumps, notes, last, lanes)
         if last:

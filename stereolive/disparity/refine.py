@@ -1,6 +1,6 @@
 """From each cell's winner to a clean map: doubtful winners go, holes are filled, surfaces smoothed."""
 
-from numba import int16
+from numba import int16, int64
 
 from stereolive.disparity.confidence import box_mean
 from stereolive.disparity.jit import inlined, kernel
@@ -52,7 +52,7 @@ def _reject(
             lead = load(margin, (y, x), WORDS)
             stray = abs(load(winner, (y, x), WORDS) - load(consensus, (y, x), WORDS)) > AGREEMENT
             store(own, (y, x), where(stray | (lead < MIN_MARGIN), 0, minimum(lead, FULL_MARGIN)))
-    box_mean(own, cells, 1, line, company)
+    box_mean(own, cells, int64(1), line, company)
     for y in range(rows):
         for x in range(0, length, WORDS):
             doubtful = (load(own, (y, x), WORDS) == 0) | (load(company, (y, x), WORDS) < MIN_COMPANY)

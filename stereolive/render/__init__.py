@@ -3,7 +3,7 @@
 from stereolive.render import palette
 from stereolive.render.picture import Label, Legend, Picture, Rect, Swatch, Tick, tiled
 from stereolive.render.scale import DepthScale
-from stereolive.render.views import VIEWS, View, warm_up
+from stereolive.render.views import VIEWS, View
 
 __all__ = [
     "VIEWS",
@@ -17,5 +17,4 @@ __all__ = [
     "View",
     "palette",
     "tiled",
-    "warm_up",
 ]

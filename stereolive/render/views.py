@@ -66,20 +66,3 @@ VIEWS = {
         _view("sgbm", "depth", "Beside OpenCV", "The energy model and OpenCV's SGBM on the same pair."),
     )
 }
-
-
-def warm_up() -> None:
-    """Compile, or load from the cache, every kernel that a view needs."""
-    import numpy as np
-
-    from stereolive.frames import RawPair
-    from stereolive.pipeline import Pipeline
-    from stereolive.render.cloud import draw_cloud
-    from stereolive.settings import Settings
-
-    dots = np.random.default_rng(0).integers(0, 256, (60, 84, 3), np.uint8)
-    pipeline = Pipeline(settings=Settings().changed("rig", align=False))
-    result = pipeline.process(RawPair(dots[:, :-4].copy(), dots[:, 4:].copy()))
-    for name in ("disparity", "depth", "fusion", "percept"):
-        VIEWS[name].draw(result)
-    draw_cloud(result, size=(32, 24))

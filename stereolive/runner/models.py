@@ -6,8 +6,8 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from stereolive import render
 from stereolive.errors import StereoliveError
+from stereolive.runner.compiling import compile_models
 from stereolive.runner.drawing import Drawing
 from stereolive.runner.governor import Governor
 from stereolive.runner.state import Arrival, Clock, Frame, explained
@@ -53,10 +53,7 @@ class Models(Worker):
 
     def run(self) -> None:
         try:
-            from stereolive.pipeline import warm_up
-
-            warm_up()
-            render.warm_up()
+            compile_models()
         except Exception as error:
             self.failure = None, explained(error)
             return

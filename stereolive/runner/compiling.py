@@ -1,0 +1,63 @@
+"""Gets every kernel ready before the first frame, so that no page or setting stalls later.
+
+numba compiles on one core. On the very first launch a second process shares the work, through the cache.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+import numpy as np
+
+from stereolive.frames import Image, RawPair
+from stereolive.settings import Settings
+
+LOADING_S = 1.5  # any longer, and the kernels are being compiled rather than loaded
+
+
+def compile_models() -> None:
+    from stereolive.disparity import EnergyStereo
+
+    helper = threading.Timer(LOADING_S, _ask_another_process)
+    helper.daemon = True
+    helper.start()
+    try:
+        stereo = EnergyStereo()
+        for _ in range(2):
+            stereo.update(*_dots(), dt_s=0.04)
+    finally:
+        helper.cancel()
+    compile_the_rest()
+
+
+def compile_the_rest() -> None:
+    """Every kernel but the energy model's."""
+    from stereolive import render, unmixing
+    from stereolive.disparity.peer import sgbm_disparity
+    from stereolive.pipeline import Pipeline
+    from stereolive.render.cloud import draw_cloud
+
+    unmixing.warm_up()
+    pipeline = Pipeline(settings=Settings().changed("rig", align=False))
+    view = pipeline.rectifier.process(RawPair(*_dots()), 0)
+    found = sgbm_disparity(view.left, view.right, view.search_px)
+    for dt_s in (0, 0.04):
+        result = pipeline.perceive(view, found, dt_s, stage_ms={})
+    for name in ("disparity", "depth", "fusion", "percept"):
+        render.VIEWS[name].draw(result)
+    draw_cloud(result, size=(32, 24))
+
+
+def _dots() -> tuple[Image, Image]:
+    dots = np.random.default_rng(0).integers(0, 256, (96, 136, 3), np.uint8)
+    return dots[:, :-8].copy(), dots[:, 8:].copy()
+
+
+def _ask_another_process() -> None:
+    if (os.cpu_count() or 1) > 1:
+        code = f"from {__name__} import compile_the_rest; compile_the_rest()"
+        # Whatever it fails to do, this process does itself.
+        with suppress(OSError):
+            subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, check=False)
