@@ -62,7 +62,7 @@ def _report_speed(rounds: int) -> None:
         for size, disparities in SEARCHES:
             timed[f"{size[0]}x{size[1]}x{disparities}"] = time_matchers(size, disparities, rounds)
             advance()
-    rows = []
+    rows: list[list[str | float]] = []
     for name, speeds in timed.items():
         ours_ms = max(speeds.ms["compute"], speeds.ms["update"])
         rows.append(

@@ -95,7 +95,8 @@ class EnergyStereo:
 
     def _accept(self, left: Image, right: Image) -> tuple[tuple[Image, Image], "Workspace"]:
         images = checked_pair(left, right)
-        search = Search.within(*images[0].shape[:2], self.min_disparity_px, self.max_disparity_px)
+        height, width = images[0].shape[:2]
+        search = Search.within(height, width, self.min_disparity_px, self.max_disparity_px)
         if self._space is None or self._space.search != search:
             self._space, self._watching, self._glancing = Workspace(search, split_rows(search)), None, None
         return images, self._space

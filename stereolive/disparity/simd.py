@@ -354,4 +354,6 @@ def every(_: Any, vector: Any, start: Any, step: Any) -> Any:
 def interleave(_: Any, even: Any, odd: Any) -> Any:
     """Lanes taken from the two in turn."""
     lanes = [lane + side * even.lanes for lane in range(even.lanes) for side in (0, 1)]
-    return Vector(even.dtype, len(lanes))(even, odd), lambda _, builder, __, v: _shuffle(builder, *v, lanes)
+    return Vector(even.dtype, len(lanes))(even, odd), lambda _, builder, __, v: _shuffle(
+        builder, v[0], v[1], lanes
+    )

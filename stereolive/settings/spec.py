@@ -81,5 +81,6 @@ class Group:
     """Related settings, checked when made."""
 
     def __post_init__(self) -> None:
-        for spec in specs(type(self)):
+        group: type = type(self)
+        for spec in specs(group):
             object.__setattr__(self, spec.name, spec.checked(getattr(self, spec.name)))
