@@ -13,7 +13,7 @@ from pathlib import Path
 from stereolive.app.launch import SWITCH_INTERVAL_S, application, collect_garbage_here
 from tests.soak.day import EPISODES, HANG_S, Day, problems
 
-SMALL, FULL = (160, 120), (640, 480)
+SMALL, FULL = (128, 96), (640, 480)
 MIN_ROUNDS = 3
 ROUNDS = 40  # what a long run is divided into
 REAL_TIME_EPISODE_FRAMES = 60

@@ -22,6 +22,7 @@ from stereolive.sources.cameras.scripted import plugged_in
 from tests.soak.stand import Stand
 
 HANG_S = 180
+HURRIED_LOOK_MS = 40
 ME = Path("/proc/self")
 WINDOW_SIZES = ((1280, 720), (1600, 900), (1366, 768), (1920, 1080))
 MODEL_GROUPS = ("disparity", "unmixing", "fusion")
@@ -47,6 +48,8 @@ class Day:
         self._runner = Runner(auto_size=False, opener=self._stand.open)
         self._runner.draw("soak", {"soak": self._check})
         self.window = MainWindow(self._runner)
+        if haste > 1:  # painting at a screen's pace leaves the cores to the hurried models
+            self.window.timer.setInterval(HURRIED_LOOK_MS)
         self._lab = self.window.lab
         self._lab.memory.takes_folder = str(takes_folder)
         self._lab.stage.painted.connect(self._note_latency)
