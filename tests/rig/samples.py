@@ -121,7 +121,8 @@ def zed(rig, folder):
     text = ""
     for side, camera in (("LEFT", rig.left), ("RIGHT", rig.right)):
         values = [*camera.matrix[[0, 1, 0, 1], [0, 1, 2, 2]], *camera.distortion]
-        keys = "fx", "fy", "cx", "cy", "k1", "k2", "p1", "p2", "k3"
+        later_terms = ("k3", "k4") if camera.model == "fisheye" else ("p1", "p2", "k3")
+        keys = "fx", "fy", "cx", "cy", "k1", "k2", *later_terms
         text += f"[{side}_CAM_VGA]\n" + "".join(f"{k}={v}\n" for k, v in zip(keys, values, strict=True))
     (x, y, z), (rx, cv, rz) = 1000 * rig.translation, cv2.Rodrigues(rig.rotation)[0].ravel()
     text += f"[STEREO]\nBaseline={-x}\nTY={y}\nTZ={z}\nRX_VGA={rx}\nCV_VGA={cv}\nRZ_VGA={rz}\n"

@@ -5,6 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -45,7 +46,9 @@ def test_a_file_saved_on_windows_reads_the_same(write, tmp_path):
     assert_same_rig(load_calibration(*paths))
 
 
-@pytest.mark.parametrize("write", [samples.ours, samples.ros, samples.kalibr, samples.euroc, samples.npz])
+@pytest.mark.parametrize(
+    "write", [samples.ours, samples.ros, samples.kalibr, samples.euroc, samples.npz, samples.zed]
+)
 def test_fisheye_lenses(write, tmp_path):
     rig = make_rig("fisheye", "m")
     assert_same_rig(load_calibration(*write(rig, tmp_path)), rig)
@@ -72,11 +75,79 @@ def test_the_stored_rectification_tells_what_four_terms_mean(model, tmp_path):
         "CM1 D1 CM2 D2 R T",
         "KL DL KR DR R T",
         "cam1_K cam1_D cam2_K cam2_D R_12 T_12",
+        "LeftMat LeftDist RightMat RightDist RotationVec TranslationVec",
+        "l_mtx l_dist r_mtx r_dist R T",
+        "KK_L Dist_L KK_R Dist_R R T",
+        "camera_matrix dist_coeffs camera_matrix1 dist_coeffs1 R_left_to_right translation_mm",
+        "camera_matrix dist_coeffs camera_matrix2 dist_coeffs2 relative_rotation relative_translation",
+        "camera_intrinsics_l distortion_coefficents_l camera_intrinsics_r distortion_coefficents_r R T",
     ],
 )
 @pytest.mark.parametrize("suffix", ["yml", "json"])
 def test_key_spellings(keys, suffix, tmp_path):
     assert_same_rig(load_calibration(write_storage(tmp_path / f"rig.{suffix}", matrices(RIG, keys))))
+
+
+def as_lists(camera):
+    return {"camera_matrix": camera.matrix.tolist(), "distortion": camera.distortion.tolist()}
+
+
+def as_named_parts(camera):
+    pinhole = dict(zip(("fx", "fy", "cx", "cy"), camera.matrix.flat[[0, 4, 2, 5]].tolist(), strict=True))
+    terms = dict(zip(("k1", "k2", "p1", "p2", "k3"), camera.distortion.tolist(), strict=True))
+    return {"intrinsics": pinhole, "distortion": terms}
+
+
+@pytest.mark.parametrize("describe", [as_lists, as_named_parts])
+@pytest.mark.parametrize(
+    "arrange",
+    [
+        lambda left, right, pose: {"stereo_calibration": {"left": left, "right": right, **pose}},
+        lambda left, right, pose: {"cameras": [left, right], "stereo_params": pose},
+        lambda left, right, pose: {
+            "camera_0": {"intrinsics": left},
+            "camera_1": {"intrinsics": right},
+            "imu": {"R": np.eye(3).tolist(), "T": [1, 0, 0]},
+            "stereo": {"extrinsics": pose},
+        },
+    ],
+)
+@pytest.mark.parametrize("size", ["640x480", {"width": 640, "height": 480}])
+def test_entries_grouped_under_headings(describe, arrange, size, tmp_path):
+    pose = {"R": RIG.rotation.tolist(), "T": dict(zip("xyz", RIG.translation.tolist(), strict=True))}
+    document = arrange(describe(RIG.left), describe(RIG.right), pose) | {"resolution": size}
+    (tmp_path / "rig.yml").write_text(yaml.safe_dump(document))  # sorts k3 before p1
+    found = load_calibration(tmp_path / "rig.yml")
+    assert_same_rig(found)
+    assert found.right.size == (640, 480)
+
+
+def test_named_angles_are_not_taken_for_a_rotation_vector(tmp_path):
+    document = {key: value.tolist() for key, value in matrices(RIG).items()}
+    (tmp_path / "rig.yml").write_text(yaml.safe_dump(document | {"R": {"roll": 0.1, "pitch": 0, "yaw": 0}}))
+    with pytest.raises(CalibrationError, match="rotation R is missing"):
+        load_calibration(tmp_path / "rig.yml")
+
+
+@pytest.mark.parametrize("suffix", ["yml", "xml", "json"])
+def test_remap_tables_are_passed_over_but_are_not_enough(suffix, tmp_path, rng):
+    tables = {f"map{name}": rng.random((300, 400), np.float32) for name in ("1x", "1y", "2x", "2y")}
+    assert_same_rig(load_calibration(write_storage(tmp_path / f"rig.{suffix}", tables | matrices(RIG))))
+    with pytest.raises(CalibrationError, match="remap tables, but not the camera matrices"):
+        load_calibration(write_storage(tmp_path / f"maps.{suffix}", tables))
+
+
+def test_a_fisheye_flag_decides_what_four_terms_mean(tmp_path):
+    rig = make_rig("fisheye", "m", [0.02, -0.01, 0.001, -0.001])
+    np.savez(tmp_path / "rig.npz", **matrices(rig), fisheye=True)
+    stored = write_storage(tmp_path / "rig.xml", matrices(rig) | {"fisheye_model": 1})
+    for path in (tmp_path / "rig.npz", stored):
+        assert_same_rig(load_calibration(path), rig)
+
+
+def test_ros_files_made_with_squares_in_millimetres_show_no_metres(tmp_path):
+    in_millimetres = replace(RIG, translation=1000 * RIG.translation)
+    assert load_calibration(*samples.ros(in_millimetres, tmp_path)).baseline_mm is None
 
 
 def test_a_file_for_each_camera_and_one_for_the_pair(tmp_path):

@@ -21,7 +21,8 @@ from stereolive.rig.camera import checked_array
 
 Document: TypeAlias = dict[str, Any]
 
-MAX_TEXT_BYTES = 4_000_000
+MAX_FILE_BYTES = 250_000_000  # a pair of 1920x1080 remap tables, as text, is about 150 MB
+MAX_TEXT_BYTES = 4_000_000  # without those tables
 MAX_ARRAY_BYTES = 10_000  # larger members of an npz are maps or corner lists, and are never unpacked
 MAX_DEPTH = 16
 MAX_KEYS = 2_000
@@ -30,6 +31,8 @@ MAX_NUMBERS = 64
 
 # Gives every scalar as text and builds no objects, whatever the tags say.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+# The numbers of a matrix far larger than any that we need, in YAML or JSON and in XML.
+_TABLE = re.compile(rb"\[[^\[\]{}:]{20000,}+(?=\])|(?<=<data)>[^<]{20000,}+")
 _OST_FIELDS = {"width", "height", "cameramatrix", "distortion", "rectification", "projection"}
 
 
@@ -42,11 +45,15 @@ def read_documents(path: Path) -> list[Document]:
     if not path.is_file():
         raise CalibrationError("it is not a file" if path.exists() else "there is no such file")
     with path.open("rb") as file:
-        content = file.read(MAX_TEXT_BYTES + 1)
-    if content.startswith(b"PK"):
-        return [_read_npz(path)]
+        if file.read(2) == b"PK":
+            return [_read_npz(path)]
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise CalibrationError(f"it is over {MAX_FILE_BYTES // 10**6} MB, too large for a calibration")
+    content = _TABLE.sub(lambda table: table[0][:1], path.read_bytes())
     if len(content) > MAX_TEXT_BYTES:
-        raise CalibrationError(f"it is over {MAX_TEXT_BYTES // 10**6} MB, too large for a calibration")
+        raise CalibrationError(
+            f"it is too large for a calibration: over {MAX_TEXT_BYTES // 10**6} MB, not counting remap tables"
+        )
     try:
         lines = content.decode("utf-8-sig").replace("\N{NO-BREAK SPACE}", " ").expandtabs(4).splitlines()
     except UnicodeDecodeError:
@@ -97,7 +104,7 @@ def words(document: Document, key: str) -> str:
 
 def _words(value: Any) -> Iterator[str]:
     if isinstance(value, dict):
-        yield from _words(value.get("data", list(value.values())))
+        yield from _words(value.get("data", list(value)))  # named parts have no order, so a name is refused
     elif isinstance(value, list | np.ndarray):
         for part in value.ravel().tolist() if isinstance(value, np.ndarray) else value:
             yield from _words(part)

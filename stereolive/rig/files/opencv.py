@@ -1,7 +1,5 @@
 """OpenCV's matrices under the names that people give them, in YAML, XML, JSON or npz. Ours is one."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -12,47 +10,31 @@ from stereolive.errors import CalibrationError
 from stereolive.frames import Floats
 from stereolive.rig.calibration import MM_PER_UNIT, Calibration
 from stereolive.rig.camera import Camera, LensModel, Size
-from stereolive.rig.files.document import MAX_KEYS, Document, number, numbers, plain, words
+from stereolive.rig.files.document import Document, number, numbers, plain, words
+from stereolive.rig.files.keys import gather
 from stereolive.rig.files.parts import LENS_MODELS, ONE_CAMERA, lens_model, pose_from_rectification
 from stereolive.rig.rectification import rotation_matrix
 
 FORMAT_VERSION = 1
 MAX_ALTERNATIVES = 16
 
-# Spellings of what each camera has. A side goes before or after: K1, mtxL, left_camera_matrix.
-_OF_A_CAMERA = {
-    "K": r"k|m|cm|mtx|matrix|cam(era)?(matrix|mat|mtx)|cammats|intrinsics?(matrix)?",
-    "D": r"d|dc|kc|dist(ortion)?(coeffs?|coefs?|coefficients?|vector|matrix)?",
-    "R": r"r|rect(ification)?(matrix|trans)?",
-    "P": r"p|proj(ection)?(matrix|mat|mats)?",
-    "size": r"(image|img|frame)?(size|shape|dims?)|resolution",
-    "width": r"(image|img|frame)?width",
-    "height": r"(image|img|frame)?height",
-    "model": r"(dist|distortion|lens)model",
-    "kind": r"(camera)?(model|type)",  # may be a make, or say "pinhole" of a fisheye lens
-    "name": r"cameraname",
-}
-_PAIR = "(12|lr|stereo|ofcamera2)?"
-_OF_THE_RIG = {
-    "rotation": r"(stereo|extrinsics?)?(r|rot|rotation|om|rvec)(matrix|mat|mtx|vector)?" + _PAIR,
-    "translation": r"(stereo|extrinsics?)?(t|trans|trns|translation|tvec)(matrix|mat|vector|vec)?" + _PAIR,
-}
-_SIDE = r"(?:cam|camera)?(?P<side>left|right|l|r|0|1|2)(?:cam|camera)?"
 _MEANINGS = {"K": "camera matrix", "D": "distortion", "R": "rectification", "P": "projection"}
-# Tangential terms come from a slightly tilted lens. Beyond this, four terms are a fisheye's.
-MAX_TANGENTIAL = 0.02
+# Tangential terms come from a slightly tilted lens: usually below the first, and in poor fits the second.
+USUAL_TANGENTIAL, MAX_TANGENTIAL = 0.005, 0.03
 
 
 def is_stereo(documents: list[Document]) -> bool:
     """Whether R, T and both camera matrices are here, whatever other formats' keys are too."""
-    return {"k1", "k2", "rotation", "translation"} <= _gather(documents).keys()
+    return {"k1", "k2", "rotation", "translation"} <= gather(documents).keys()
 
 
 def read_opencv(documents: list[Document]) -> list[Calibration]:
     ours = next((document for document in documents if "stereolivecalibration" in document), None)
     if ours is not None:
         return _read_ours(ours)
-    entries = _gather(documents)
+    entries = gather(documents)
+    if "k1" not in entries and sum("map" in key for document in documents for key in document) >= 4:
+        raise CalibrationError("it holds remap tables, but not the camera matrices that they were made from")
     rig = _read_rig(entries)
     if _stated_lens(entries, 1) or not rig.left.distortion.size == rig.right.distortion.size == 4:
         return [rig]
@@ -72,63 +54,9 @@ def _read_ours(document: Document) -> list[Calibration]:
         if unit not in (*MM_PER_UNIT, "unknown"):
             raise CalibrationError(f"its units are {unit!r}, not mm, m or unknown")
         colour = bool(number(one, "colour")) if "colour" in one else None
-        rig = _read_rig(_gather([one]))
+        rig = _read_rig(gather([one]))
         readings.append(replace(rig, unit=None if unit == "unknown" else unit, colour=colour))
     return readings
-
-
-def _flatten(document: Document, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Every entry, with nested keys joined: `left: {K: ...}` gives `leftk`."""
-    for key, value in document.items():
-        yield prefix + key, value
-        if isinstance(value, dict) and "data" not in value:
-            yield from _flatten(value, prefix + key)
-
-
-def _gather(documents: list[Document]) -> Document:
-    """The recognised entries under standard names: k1, d2, size1, rotation and so on."""
-    sided: dict[tuple[str, str], Any] = {}
-    shared: Document = {}
-    lone_cameras = 0
-    for document in documents:
-        unsided: Document = {}
-        for count, (key, value) in enumerate(_flatten(document)):
-            if count > MAX_KEYS:
-                raise CalibrationError(f"it has more than {MAX_KEYS} entries")
-            name, side = _recognise(key)
-            if name in _OF_THE_RIG:
-                unsided.setdefault(name, value)
-            elif name and side:
-                sided.setdefault((name, side), value)
-            elif name:
-                unsided.setdefault(name, value)
-        if "K" in unsided and lone_cameras and _OF_THE_RIG.keys() & unsided.keys() & shared.keys():
-            raise CalibrationError("each file has its own R or T, so each describes a single camera")
-        shared = {name: unsided.pop(name) for name in _OF_THE_RIG if name in unsided} | shared
-        if "K" in unsided and not any(name == "K" and side in "012lr" for name, side in sided):
-            # A file for each camera: the left one is given first.
-            lone_cameras += 1
-            sided |= {(name, f"file{lone_cameras}"): value for name, value in unsided.items()}
-        else:
-            shared = unsided | shared
-    from_zero = ("K", "0") in sided
-    sides = {"l": 1, "r": 2, "file1": 1, "file2": 2} | ({"0": 1, "1": 2} if from_zero else {"1": 1, "2": 2})
-    entries = {name: value for name, value in shared.items() if name in _OF_THE_RIG}
-    entries |= {f"{name.lower()}{i}": shared[name] for name in _OF_A_CAMERA if name in shared for i in (1, 2)}
-    return entries | {
-        f"{name.lower()}{sides[at]}": value for (name, at), value in sided.items() if at in sides
-    }
-
-
-def _recognise(key: str) -> tuple[str, str]:
-    for name, spelling in (_OF_THE_RIG | _OF_A_CAMERA).items():
-        if re.fullmatch(spelling, key):
-            return name, ""
-    for name, spelling in _OF_A_CAMERA.items():
-        for pattern in (f"(?:{spelling}){_SIDE}", f"{_SIDE}(?:{spelling})"):
-            if found := re.fullmatch(pattern, key):
-                return name, found["side"][0]
-    return "", ""
 
 
 def _read_rig(entries: Document) -> Calibration:
@@ -173,6 +101,8 @@ def _read_rig(entries: Document) -> Calibration:
 def _stated_lens(entries: Document, index: int) -> LensModel | None:
     if name := words(entries, f"model{index}"):
         return lens_model(name)
+    if plain(entries.get(f"fisheye{index}")) in ("1", "true"):
+        return "fisheye"
     return "fisheye" if LENS_MODELS.get(plain(words(entries, f"kind{index}"))) == "fisheye" else None
 
 
@@ -202,7 +132,7 @@ def _either_lens(pinhole: Calibration, entries: Document) -> list[Calibration]:
         return [fisheye]
     likely_pinhole = _stored_as_pinhole(pinhole, entries)
     if likely_pinhole is None:
-        likely_pinhole = tangential < MAX_TANGENTIAL / 4
+        likely_pinhole = tangential < USUAL_TANGENTIAL
     return [pinhole, fisheye] if likely_pinhole else [fisheye, pinhole]
 
 

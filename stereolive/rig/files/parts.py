@@ -14,7 +14,8 @@ ONE_CAMERA = "it describes a single camera, and a stereo rig needs both and how 
 
 LENS_MODELS: dict[str, LensModel] = {
     **dict.fromkeys(("pinhole", "plumbbob", "rationalpolynomial", "radtan", "radialtangential"), "pinhole"),
-    **dict.fromkeys(("none", "standard", "brownconrady"), "pinhole"),
+    **dict.fromkeys(("none", "standard", "opencv", "rational", "brown", "brownconrady"), "pinhole"),
+    **dict.fromkeys(("opencvfisheye", "kb4"), "fisheye"),
     **dict.fromkeys(("fisheye", "equidistant", "equi", "kannalabrandt", "kannalabrandt8"), "fisheye"),
 }
 

@@ -90,8 +90,11 @@ def read_zed(documents: list[Document]) -> list[Calibration]:
 def _zed_camera(document: Document, name: str, size: Size) -> Camera:
     section = _section(document, name)
     matrix = pinhole_matrix(*(number(section, key) for key in ("fx", "fy", "cx", "cy")))
-    later_terms = [number(section, key, 0) for key in ("p1", "p2", "k3", "k4", "k5", "k6")]
-    return Camera(matrix, np.array([number(section, "k1"), number(section, "k2"), *later_terms]), size)
+    k1, k2 = number(section, "k1"), number(section, "k2")
+    p1, p2, k3, k4, k5, k6 = (number(section, key, 0) for key in ("p1", "p2", "k3", "k4", "k5", "k6"))
+    if k4 and not any((p1, p2, k5, k6)):  # as on the later ZED Minis
+        return Camera(matrix, np.array([k1, k2, k3, k4]), size, "fisheye")
+    return Camera(matrix, np.array([k1, k2, p1, p2, k3, k4, k5, k6]), size)
 
 
 def _section(document: Document, name: str) -> Document:

@@ -9,6 +9,8 @@ from stereolive.rig.camera import Camera, pinhole_matrix
 from stereolive.rig.files.document import Document, numbers, plain, words
 from stereolive.rig.files.parts import both, inverse, lens_model, pose_from_rectification, relative_pose
 
+# ROS trusts the square size that it is given. A longer baseline means that was not in metres.
+MAX_ROS_BASELINE_M = 3
 # Each field as the YAML file, ost.txt and a printed message spell it.
 _ROS_KEYS = {
     "K": ("camera_matrix", "K"),
@@ -48,12 +50,15 @@ def read_ros(documents: list[Document]) -> list[Calibration]:
         for document in ordered
     )
     turns = [field(document, "R", 3, 3) for document in ordered]
-    return [Calibration(left, right, *pose_from_rectification(turns, projections), "m")]
+    rotation, translation = pose_from_rectification(turns, projections)
+    in_metres = np.linalg.norm(translation) < MAX_ROS_BASELINE_M
+    return [Calibration(left, right, rotation, translation, "m" if in_metres else None)]
 
 
 def is_kalibr(document: Document) -> bool:
     cameras = document.get("cam0"), document.get("cam1")
-    return any(isinstance(camera, dict) and "cameramodel" in camera for camera in cameras)
+    marks = {"intrinsics", "resolution", "distortioncoeffs"}
+    return any(isinstance(one, dict) and ("cameramodel" in one or marks <= one.keys()) for one in cameras)
 
 
 def read_kalibr(documents: list[Document]) -> list[Calibration]:
