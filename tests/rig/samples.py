@@ -89,6 +89,18 @@ def ost(rig, folder):
     return [_text(folder / "ost.txt", text)]
 
 
+def ros_messages(rig, folder):
+    """As `rostopic echo -n 1` prints them."""
+    paths = ros(rig, folder)
+    for path in paths:
+        info = yaml.safe_load(path.read_text())
+        keys = "distortion_coefficients", "camera_matrix", "rectification_matrix", "projection_matrix"
+        message = {letter: info[key]["data"] for letter, key in zip("DKRP", keys, strict=True)}
+        message |= {"width": 640, "height": 480, "distortion_model": info["distortion_model"]}
+        path.write_text(yaml.safe_dump(message) + "---\n")
+    return paths
+
+
 def kalibr(rig, folder):
     chain = {
         name: _robot_camera(camera, "distortion_coeffs") | {"T_cam_imu": pose.tolist()}
@@ -129,7 +141,7 @@ def zed(rig, folder):
     return [_text(folder / "SN1.conf", text)]
 
 
-WITH_UNITS = ours, ros, ost, kalibr, euroc, kitti, zed
+WITH_UNITS = ours, ros, ros_messages, ost, kalibr, euroc, kitti, zed
 WITHOUT_UNITS = opencv_xml, opencv_two_files, npz
 MIDDLEBURY = (
     "cam0=[900 0 300; 0 900 240; 0 0 1]\ncam1=[900 0 340; 0 900 240; 0 0 1]\ndoffs=40\nbaseline=150\n"

@@ -122,6 +122,14 @@ def test_entries_grouped_under_headings(describe, arrange, size, tmp_path):
     assert found.right.size == (640, 480)
 
 
+def test_single_numbers_under_a_matrix_s_name_are_passed_over(tmp_path):
+    keys = "LEFT.K LEFT.D RIGHT.K RIGHT.D R T"
+    arrays = {key: value.tolist() for key, value in matrices(RIG, keys).items()}
+    document = {"rotation": 0} | arrays | {"Camera.k1": 0.0, "Camera.k2": -1e-05}
+    (tmp_path / "rig.yml").write_text(yaml.safe_dump(document, sort_keys=False))
+    assert_same_rig(load_calibration(tmp_path / "rig.yml"))
+
+
 def test_named_angles_are_not_taken_for_a_rotation_vector(tmp_path):
     document = {key: value.tolist() for key, value in matrices(RIG).items()}
     (tmp_path / "rig.yml").write_text(yaml.safe_dump(document | {"R": {"roll": 0.1, "pitch": 0, "yaw": 0}}))
@@ -133,8 +141,10 @@ def test_named_angles_are_not_taken_for_a_rotation_vector(tmp_path):
 def test_remap_tables_are_passed_over_but_are_not_enough(suffix, tmp_path, rng):
     tables = {f"map{name}": rng.random((300, 400), np.float32) for name in ("1x", "1y", "2x", "2y")}
     assert_same_rig(load_calibration(write_storage(tmp_path / f"rig.{suffix}", tables | matrices(RIG))))
-    with pytest.raises(CalibrationError, match="remap tables, but not the camera matrices"):
-        load_calibration(write_storage(tmp_path / f"maps.{suffix}", tables))
+    np.savez(tmp_path / "maps.npz", **tables)
+    for path in (write_storage(tmp_path / f"maps.{suffix}", tables), tmp_path / "maps.npz"):
+        with pytest.raises(CalibrationError, match="remap tables, but not the camera matrices"):
+            load_calibration(path)
 
 
 def test_a_fisheye_flag_decides_what_four_terms_mean(tmp_path):
@@ -169,7 +179,7 @@ def test_the_poses_of_a_board_are_not_taken_for_the_rig(tmp_path):
 
 
 def test_the_size_of_a_board_and_the_make_of_a_camera_are_passed_over(tmp_path):
-    extras = {"width": 9, "height": 6, "camera_model": "C920"}
+    extras = {"width": 9, "height": 6, "camera_model": "the lab's C920"}
     found = load_calibration(write_storage(tmp_path / "rig.yml", matrices(RIG) | extras))
     assert_same_rig(found)
     assert found.left.size is None
@@ -274,6 +284,9 @@ def test_pickles_are_never_loaded(tmp_path):
         load_calibration(tmp_path / "rig.npz")
     np.savez(tmp_path / "rig.npz", **matrices(RIG), notes=pickled)
     assert_same_rig(load_calibration(tmp_path / "rig.npz"))
+    (tmp_path / "rig.yml").write_text(yaml.dump(matrices(RIG)))
+    with pytest.raises(CalibrationError, match="pickled"):
+        load_calibration(tmp_path / "rig.yml")
     assert not (tmp_path / "unpickled").exists()
 
 

@@ -28,6 +28,7 @@ MAX_DEPTH = 16
 MAX_KEYS = 2_000
 MAX_YAML_VALUES = 200_000
 MAX_NUMBERS = 64
+PICKLED = "pickled-object"  # stands in for one, and shows in the message if it is needed
 
 # Gives every scalar as text and builds no objects, whatever the tags say.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -117,7 +118,9 @@ def _read_npz(path: Path) -> Document:
     try:
         with zipfile.ZipFile(path) as archive:
             for member in archive.infolist()[:MAX_KEYS]:
-                if member.filename.endswith(".npy") and member.file_size <= MAX_ARRAY_BYTES:
+                if member.file_size > MAX_ARRAY_BYTES:
+                    document.setdefault(plain(member.filename[:-4]), {})
+                elif member.filename.endswith(".npy"):
                     with archive.open(member) as file:
                         document[plain(member.filename[:-4])] = _read_array(file)
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, SyntaxError, TokenError):
@@ -132,7 +135,7 @@ def _read_array(file: Any) -> Any:
     read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
     shape, fortran_order, dtype = read_header(file)
     if dtype.hasobject:
-        return "pickled-object"
+        return PICKLED
     # Sized by the bytes present, so that a false header cannot claim gigabytes.
     return np.frombuffer(file.read(), dtype).reshape(shape, order="F" if fortran_order else "C")
 
@@ -156,7 +159,8 @@ def _read_xml(text: str) -> Document:
 
 
 def _read_yaml(text: str) -> list[Document]:
-    # OpenCV's directive is not YAML, and it accepts a key with no space after the colon.
+    # OpenCV's directive and its escaped apostrophe are not YAML, nor is a key with no space after the colon.
+    text = re.sub(r"\\(.)", lambda escape: "'" if escape[1] == "'" else escape[0], text)
     text = re.sub(r"(?im)^ *%YAML.*", "", text)
     text = re.sub(r"(?m)^( *[A-Za-z_][\w.]*):(?=[^\s])", r"\1: ", text)
     converted = 0  # aliases can multiply a small file
@@ -166,6 +170,8 @@ def _read_yaml(text: str) -> list[Document]:
         _check_depth(depth)
         converted += 1
         _check_count(converted)
+        if isinstance(value, dict) and value.keys() == {"args", "state"}:
+            return PICKLED  # an array as yaml.dump writes it
         if isinstance(value, dict):
             return {plain(key): convert(part, depth + 1) for key, part in value.items()}
         return [convert(part, depth + 1) for part in value] if isinstance(value, list) else value

@@ -111,6 +111,8 @@ def _in_order(name: str, value: Any) -> Any:
     """A value with any named parts put in OpenCV's order; None if it cannot be a `name`."""
     if name == "size" and (isinstance(value, str) or getattr(value, "dtype", np.dtype(int)).kind == "U"):
         return re.findall(r"[\d.]+(?:e\+\d+)?", str(value)[:200]) or None  # as in "640x480"
+    if name in ("K", "D", "R", "P", *_OF_THE_RIG) and _is_one_number(value):
+        return None  # such as the distortion term k1, or a picture's rotation in degrees
     if not isinstance(value, dict) or "data" in value:
         return value
     if name == "K" and {"fx", "fy", "cx", "cy"} <= value.keys():
@@ -121,3 +123,9 @@ def _in_order(name: str, value: Any) -> Any:
         return [value.get(key, 0) for key in _PINHOLE_TERMS]
     parts = {"size": ("width", "height"), "translation": ("x", "y", "z")}.get(name)
     return [value[key] for key in parts] if parts and set(parts) <= value.keys() else None
+
+
+def _is_one_number(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim == 0
+    return isinstance(value, str) and bool(re.fullmatch(r"[-+.\deE]+", value))

@@ -25,7 +25,10 @@ USUAL_TANGENTIAL, MAX_TANGENTIAL = 0.005, 0.03
 
 def is_stereo(documents: list[Document]) -> bool:
     """Whether R, T and both camera matrices are here, whatever other formats' keys are too."""
-    return {"k1", "k2", "rotation", "translation"} <= gather(documents).keys()
+    try:
+        return {"k1", "k2", "rotation", "translation"} <= gather(documents).keys()
+    except CalibrationError:
+        return False  # a ROS message for each camera also has a K and an R
 
 
 def read_opencv(documents: list[Document]) -> list[Calibration]:
