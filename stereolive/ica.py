@@ -53,18 +53,6 @@ def independent_rotation(
     return rotation
 
 
-def fast_ica(
-    samples: np.ndarray, components: int, rng: np.random.Generator, *, iterations: int = 100
-) -> np.ndarray:
-    """Filters W, shape (features, components): centred ``samples @ W`` are the independent sources.
-
-    The sources have unit variance. Their order and signs are arbitrary.
-    """
-    whitening = whitener(samples, components)
-    white = (samples - samples.mean(axis=0)) @ whitening
-    return whitening @ independent_rotation(white, rng, iterations=iterations)
-
-
 def kurtosis(responses: np.ndarray) -> np.ndarray:
     """``E[y^4] / E[y^2]^2`` of each centred column: 3 for a Gaussian, more for a sparse code."""
     squares = np.square(responses - responses.mean(axis=0))

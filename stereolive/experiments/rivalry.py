@@ -121,14 +121,14 @@ def _levelt_claims(one: list[Turns], apart: list[Turns], both: list[Turns]) -> l
             paper,
             f"{_listed(rates_apart)} switches a second at differences of {_listed(DIFFERENCES[::2])}.",
             bool((np.diff(rates_apart) < 0).all()),
-            criterion="The rate falls at every step.",
+            criterion="The rate falls at every step listed.",
         ),
         Claim(
             "Levelt IV: strengthening both pictures speeds the alternation.",
             paper,
             f"{_listed(rates_both)} switches a second at strengths {_listed(SHARED_STRENGTHS[::2])}.",
             bool((np.diff(rates_both) > 0).all()),
-            criterion="The rate rises at every step.",
+            criterion="The rate rises at every step listed.",
         ),
     ]
 

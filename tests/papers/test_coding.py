@@ -26,7 +26,8 @@ def pairs(request):
 def test_fast_ica_recovers_sources_as_scikit_learn_does(rng):
     sources = np.column_stack([rng.laplace(size=(5000, 2)), rng.uniform(-1, 1, 5000)])
     mixtures = sources @ rng.standard_normal((3, 5)) + 7
-    ours = mixtures @ ica.fast_ica(mixtures, 3, rng)
+    white = (mixtures - mixtures.mean(axis=0)) @ ica.whitener(mixtures, 3)
+    ours = white @ ica.independent_rotation(white, rng)
     theirs = FastICA(3, random_state=0).fit_transform(mixtures)
     assert np.cov(ours.T, bias=True) == pytest.approx(np.eye(3), abs=1e-6)
     for reference in (sources, theirs):

@@ -118,8 +118,9 @@ def ica_claims(trials: Trials) -> list[Claim]:
             + ", ".join(f"{share:.0%} at {angle}" for share, angle in zip(failed, ANGLES_DEG, strict=True))
             + f" degrees. Median crosstalk is {by_angle[ANGLES_DEG.index(15)]:.0f} dB at 15 and "
             f"{by_angle[0]:.0f} dB at 1.",
-            bool(failed[close].mean() > failed[~close].mean() and failed[0] == failed.max()),
-            criterion=f"More failures below 15 degrees, and most at 1. Success is {UNMIXED}.",
+            bool((failed[close] > failed[~close].max()).sum() >= 2 and failed[0] == failed.max()),
+            criterion="At two or more angles below 15 degrees, more failures than at any wider one, and most "
+            f"at 1. Success is {UNMIXED}.",
         ),
     ]
 
