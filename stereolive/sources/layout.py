@@ -1,5 +1,6 @@
 """Deciding how one picture holds both eyes: from the user, the metadata, the name, then the picture."""
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,6 +18,9 @@ STEREO_LIKENESS = 0.16  # and above: two views of one scene
 MONO_LIKENESS = 0.08  # and below: two different things
 # An eye narrower or wider than these is taken to have been squeezed.
 MIN_EYE_ASPECT, MAX_EYE_ASPECT = 0.99, 2.05
+# Except for these shapes, which cameras really give: an upright phone, KITTI, and a webcam on its side.
+UPRIGHT_ASPECT, KITTI_ASPECT, TURNED_ASPECT = 9 / 16, 3.307, 3 / 4
+SAME_ASPECT = 0.004
 NAME_WORDS = (
     (r"(h|half|f|full)? ?(sbs|side ?by ?side|lr|left right)", Packing("sbs")),
     (r"(h|half|f|full)? ?(rl|right left|cross ?(eye|eyed|view))", Packing("sbs", right_first=True)),
@@ -85,5 +89,15 @@ def packing_in_name(name: str) -> Packing | None:
 def _sized(packing: Packing, aspect: float) -> Packing:
     if packing.half is not None:
         return packing
-    squeezed = aspect / 2 < MIN_EYE_ASPECT if packing.axis == "sbs" else aspect * 2 > MAX_EYE_ASPECT
+    eye_aspect = aspect / 2 if packing.axis == "sbs" else aspect * 2
+    if _among(eye_aspect, UPRIGHT_ASPECT, KITTI_ASPECT, TURNED_ASPECT):
+        return replace(packing, half=False)
+    # A whole picture of 3:4 is no evidence: two ordinary 3:2 photos, one above the other, make one too.
+    if _among(aspect, UPRIGHT_ASPECT, KITTI_ASPECT):
+        return replace(packing, half=True)
+    squeezed = eye_aspect < MIN_EYE_ASPECT if packing.axis == "sbs" else eye_aspect > MAX_EYE_ASPECT
     return replace(packing, half=squeezed)
+
+
+def _among(aspect: float, *known: float) -> bool:
+    return any(math.isclose(aspect, shape, rel_tol=SAME_ASPECT) for shape in known)

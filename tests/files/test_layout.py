@@ -1,3 +1,5 @@
+import struct
+
 import cv2
 import numpy as np
 import pytest
@@ -135,3 +137,25 @@ def test_a_camera_that_starts_black_is_watched_until_its_layout_shows():
     camera = ScriptedCamera(picture=lambda _: pictures.pop() if pictures else both, sizes=((640, 480),))
     with plugged_in(camera), open_source(0) as source:
         assert "side by side (half size)" in source.status().summary
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("size", [(1242, 375), (1241, 376), (360, 640), (640, 360), (640, 480)])
+def test_the_usual_shapes_of_an_eye_are_told_full_from_squeezed(layout, size):
+    eye, axis = np.zeros((*size[::-1], 3), np.uint8), layout.split("-")[0]
+    found = choose_packing("a.png", "auto", [packed(eye, eye, layout)], stated=Packing(axis))
+    assert found == Packing(axis, "half" in layout)
+
+
+@pytest.mark.parametrize(("mode", "axis"), [(1, "tb"), (2, "sbs")])
+def test_an_mp4_stereo_box_settles_a_blank_picture(tmp_path, mode, axis):
+    path = write_video(tmp_path / "a.mp4", [np.zeros((96, 128, 3), np.uint8)] * 2)
+    content, box = bytearray(path.read_bytes()), struct.pack(">I4sIB", 13, b"st3d", 0, mode)
+    start = content.rindex(b"moov")
+    for parent in (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"avc1"):
+        start = content.index(parent, start) - 4
+        (size,) = struct.unpack_from(">I", content, start)
+        struct.pack_into(">I", content, start, size + len(box))
+    path.write_bytes(content[: start + size] + box + content[start + size :])
+    with open_source(path) as source:
+        assert source.arrangement.packing.axis == axis
