@@ -1,5 +1,6 @@
 """See, live, how a brain sees with two eyes."""
 
+import os
 from importlib import import_module
 from typing import Any
 
@@ -18,6 +19,11 @@ _HOMES = {
     "open_source": "sources",
 }
 __all__ = list(_HOMES)
+
+if not os.access(__path__[0], os.W_OK):
+    from stereolive.files import provide_kernel_cache
+
+    provide_kernel_cache()
 
 
 def __getattr__(name: str) -> Any:

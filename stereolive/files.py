@@ -1,12 +1,15 @@
 """Writing files so that a failure leaves nothing half done."""
 
+import atexit
 import os
 import secrets
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from platformdirs import user_config_dir
+from platformdirs import user_cache_path, user_config_dir
 
 from stereolive.errors import OutputError
 
@@ -45,6 +48,25 @@ def claim_folder(path: Path) -> None:
         if path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise OutputError(f"{path} already exists and is not an empty folder. Choose a new folder name.")
         path.mkdir(parents=True, exist_ok=True)
+
+
+def check_writable(folder: Path) -> Path:
+    """Fail now, and not after long work, if `folder` cannot be written. Gives the part of it that exists."""
+    with writing(folder):
+        existing = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+        with tempfile.TemporaryFile(dir=existing, buffering=0) as file:
+            file.write(b"stereolive")
+    return existing
+
+
+def provide_kernel_cache() -> None:
+    """For a read-only installation: numba refuses to load a kernel that it has nowhere to cache."""
+    try:
+        check_writable(Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("numba", appauthor=False)))
+    except OutputError:
+        # Private and new, since numba runs whatever it finds there.
+        os.environ["NUMBA_CACHE_DIR"] = folder = tempfile.mkdtemp(prefix="stereolive-")
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
 
 
 def config_folder() -> Path:

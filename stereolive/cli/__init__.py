@@ -1,63 +1,44 @@
-"""The command line. Commands import their heavy modules when they run, so that help is quick."""
+"""The command line. Little is imported until `main` runs, so that help is quick and Ctrl-C is heard early."""
 
 import os
+import signal
 import sys
 import threading
 from collections.abc import Sequence
-from importlib import import_module
 
-from cyclopts import App, Parameter
-
-from stereolive import __version__
-from stereolive.cli.options import say
+from stereolive.cli.signals import interruptible
 from stereolive.errors import StereoliveError
-
-COMMANDS = (
-    "process",
-    "record",
-    "cameras",
-    "calibrate",
-    "board",
-    "reproduce",
-    "separability",
-    "doctor",
-    "bench",
-    "sample",
-)
-INTERRUPTED = 130
-
-
-def build_app() -> App:
-    app = App(
-        name="stereolive",
-        version=__version__,
-        help_format="plaintext",
-        default_parameter=Parameter(negative_iterable=()),
-        result_action="return_value",
-        suppress_keyboard_interrupt=False,
-    )
-    for order, name in enumerate(("window", *COMMANDS)):
-        command = getattr(import_module(f"stereolive.cli.{name}"), name)
-        if name == "window":
-            app.default(command)
-        else:
-            app.command(command, sort_key=order)
-    return app
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command. Expected failures print their message and exit non-zero."""
+    status, message = 0, ""
+    received: list[int] = []
     try:
-        status = build_app()(arguments)
-    except StereoliveError as error:
-        say(f"stereolive: {error}")
-        status = 1
+        with interruptible(received):
+            from stereolive.cli.commands import run
+
+            run(sys.argv[1:] if arguments is None else arguments)
     except KeyboardInterrupt:
-        say("stereolive: interrupted.")
-        status = INTERRUPTED
-    if arguments is None and any(thread.name.startswith("camera ") for thread in threading.enumerate()):
-        # A camera's read is stuck in its driver; should it return during shutdown, Python would abort.
+        status, message = 128 + (received[0] if received else signal.SIGINT), "interrupted."
+    except StereoliveError as error:
+        status, message = 1, str(error)
+    except MemoryError:
+        status, message = 1, "Out of memory. Close other programs, or lower --max-megapixels."
+    except OSError as error:  # from a library's own files, such as numba's cache on a full disk
+        status, message = 1, f"{error}. Check the free space and permissions with `stereolive doctor`."
+    if message:
+        print(f"stereolive: {message}", file=sys.stderr, flush=True)
+    if arguments is None and any(map(_is_held_up, threading.enumerate())):
         sys.stdout.flush()
-        os._exit(status or 0)
+        os._exit(status)
     if status:
         sys.exit(status)
+
+
+def _is_held_up(thread: threading.Thread) -> bool:
+    """Whether one of our threads outlived its command, inside a camera's driver or the compiler.
+
+    Neither can be interrupted, and should it return during an orderly shutdown, Python would abort.
+    """
+    return thread.daemon and thread.name.startswith(("camera ", "stereolive-"))

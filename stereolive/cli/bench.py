@@ -7,6 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from stereolive.cli.options import progress_bar, say
+from stereolive.errors import SettingsError
 
 SEARCHES = (((320, 240), 64), ((640, 480), 64), ((640, 480), 128), ((1280, 720), 128), ((1920, 1080), 256))
 
@@ -31,6 +32,8 @@ def bench(
     """
     from stereolive.sources.benchmarks import scene_folders
 
+    if not (speed or pairs):
+        raise SettingsError("With --no-speed there is nothing to measure. Add --pairs.")
     scenes = scene_folders(pairs) if pairs else []
     say("Measuring. The first run also compiles the models.")
     if speed:

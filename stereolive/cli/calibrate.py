@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stereolive.cli.options import NO_OPTIONS, Options, progress_bar, say
-from stereolive.errors import CalibrationError, OutputError
-from stereolive.files import writing
+from stereolive.errors import CalibrationError, OutputError, SettingsError
+from stereolive.files import check_writable, writing
 
 if TYPE_CHECKING:
     from stereolive.frames import RawPair
@@ -53,6 +53,8 @@ def calibrate(
 
     asked = Board.parse(board, square_mm, charuco=charuco)
     _check_request(source, out, ros, square_mm)
+    if not seconds > 0:
+        raise SettingsError(f"--seconds is {seconds:g}. Make it a number above 0.")
     collector = Collector(asked)
     with options.open(source) as (opened, settings, _):
         if opened.kind == "camera":
@@ -87,6 +89,7 @@ def _check_request(source: tuple[str, ...], out: Path, ros: Path | None, square_
     if ros and square_mm is None:
         raise CalibrationError("ROS files are in metres. Add --square-mm.")
     for path in (out, *([ros / "left.yaml", ros / "right.yaml"] if ros else [])):
+        check_writable(path.parent)
         with writing(path):
             if path.exists():
                 raise OutputError(f"{path} already exists. Choose a new name, or remove it.")

@@ -130,17 +130,14 @@ def _try_cameras(*specs: str, size: tuple[int, int] | None = None) -> str:
 
 def _write_access() -> Iterator[str]:
     import shutil
-    import tempfile
 
-    from stereolive.files import config_folder
+    from stereolive.files import check_writable, config_folder
 
     for purpose, folder in (("current folder", Path.cwd()), ("settings", config_folder())):
-        existing = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
         try:
-            with tempfile.TemporaryFile(dir=existing, buffering=0) as file:
-                file.write(b"stereolive")
-        except OSError as error:
-            yield f"PROBLEM: {purpose} ({folder}): {error.strerror}"
+            existing = check_writable(folder)
+        except StereoliveError as error:
+            yield f"PROBLEM: {purpose}: {error}"
         else:
             yield f"ok: {purpose} ({folder}), {shutil.disk_usage(existing).free / 1e9:.1f} GB free"
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from stereolive.settings import Settings
+from stereolive.settings import Settings, SourceSettings
 from stereolive.settings.spec import Spec, specs
 
 if TYPE_CHECKING:
@@ -52,6 +52,20 @@ class Options(_SettingFlags):
             settings = settings.changed(group, **{k: v for k, v in values.items() if v is not None})
         return settings
 
+    def resolve_settings_for(self, source: Sequence[str]) -> Settings:
+        """Those to open `source` with. The file that a take was recorded with does not swap it back."""
+        settings = self.resolve_settings()
+        if not self.settings or len(source) != 1 or settings.source == SourceSettings():
+            return settings
+        from stereolive.sources.take import already_applied
+
+        done = {
+            name: getattr(SourceSettings(), name)
+            for name, value in already_applied(Path(source[0])).items()
+            if getattr(self, name) is None and getattr(settings.source, name) == value
+        }
+        return settings.changed("source", **done)
+
     def resolve_calibration(self) -> "Calibration | None":
         if not self.calibration:
             return None
@@ -64,7 +78,7 @@ class Options(_SettingFlags):
         """The source, with the settings and calibration that apply to it."""
         from stereolive.sources import open_source
 
-        typed, calibration = self.resolve_settings(), self.resolve_calibration()
+        typed, calibration = self.resolve_settings_for(source), self.resolve_calibration()
         with open_source(*source, settings=typed.source) as opened:
             # A take's pictures were split, turned and swapped before they were stored.
             settings = replace(self.resolve_settings(opened.saved_settings), source=typed.source)

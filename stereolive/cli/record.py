@@ -1,13 +1,13 @@
 """`stereolive record`."""
 
 import math
-import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from stereolive.cli.options import NO_OPTIONS, Options, progress_bar, say
+from stereolive.cli.signals import on_stop_signal
 from stereolive.errors import OutputError, SettingsError, SourceError
 
 
@@ -59,6 +59,7 @@ def record(
                     opened,
                     recorder,
                     seconds=seconds or math.inf,
+                    calibration=calibration,
                     stop=stop,
                     on_pair=advance,
                     on_fault=lambda fault: say(fault or "Pictures are arriving again."),
@@ -70,7 +71,8 @@ def record(
         raise OutputError(status.error)
     if not status.pairs:
         raise SourceError(f"Nothing was recorded: {opened.name} had sent no pair yet. Record for longer.")
-    say(f"Saved {status.pairs} pairs ({status.duration_s:.1f} s, {status.size_bytes / 1e6:.1f} MB) in {out}.")
+    pairs = f"{status.pairs} pair{'s' * (status.pairs != 1)}"
+    say(f"Saved {pairs} ({status.duration_s:.1f} s, {status.size_bytes / 1e6:.1f} MB) in {out}.")
     if status.dropped:
         say(f"{status.dropped} pairs were dropped. Use a faster disk or smaller pictures.")
 
@@ -79,20 +81,11 @@ def record(
 def _stop_on_signal() -> Iterator[threading.Event]:
     """Ctrl-C and a polite kill finish the take. A second one has its usual effect."""
     stop = threading.Event()
-    main = threading.current_thread() is threading.main_thread()
-    usual = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM) if main}
 
-    def restore() -> None:
-        for number, handler in usual.items():
-            signal.signal(number, handler)
-
-    def finish(*_: object) -> None:
-        restore()
+    def finish(_: int) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
         stop.set()
 
-    for number in usual:
-        signal.signal(number, finish)
-    try:
+    with on_stop_signal(finish):
         yield stop
-    finally:
-        restore()

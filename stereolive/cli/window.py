@@ -1,12 +1,11 @@
 """`stereolive [SOURCE...]`: the window."""
 
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from stereolive.cli.options import NO_OPTIONS, Options, say
+from stereolive.cli.options import NO_OPTIONS, Options
+from stereolive.cli.signals import on_stop_signal
 from stereolive.errors import OutputError, StereoliveError
+from stereolive.files import check_writable
 
 LONGEST_RUN_S = 2_000_000  # Qt's timers count milliseconds in 31 bits
 
@@ -42,11 +41,14 @@ def window(
 
     if quit_after is not None and not 0 <= quit_after <= LONGEST_RUN_S:
         raise StereoliveError(f"--quit-after is {quit_after:g}. Make it from 0 to {LONGEST_RUN_S} seconds.")
-    for path in (screenshot, stats):
-        if path and path.is_dir():
+    for path in filter(None, (screenshot, stats)):
+        check_writable(path.parent)
+        if path.is_dir():
             raise OutputError(f"{path} is a folder. Give the name of a file.")
-    settings, calibration = options.resolve_settings(), options.resolve_calibration()
-    with _noting_signals() as signals:
+    settings, calibration = options.resolve_settings_for(source), options.resolve_calibration()
+    # Qt swallows a KeyboardInterrupt raised in its imports or callbacks, so the window polls instead.
+    signals: list[int] = []
+    with on_stop_signal(signals.append):
         if problem := window_problem():
             raise StereoliveError(problem)
 
@@ -60,20 +62,4 @@ def window(
             exhibit=exhibit and exhibit.lower(),
             auto_size=auto_size,
             unattended=Unattended(quit_after, screenshot, stats, signals),
-            say=say,
         )
-
-
-@contextmanager
-def _noting_signals() -> Iterator[list[int]]:
-    """Qt swallows a KeyboardInterrupt raised in its imports or callbacks, so the window polls instead."""
-    received: list[int] = []
-    handlers = {
-        number: signal.signal(number, lambda number, _: received.append(number))
-        for number in (signal.SIGINT, signal.SIGTERM)
-    }
-    try:
-        yield received
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)

@@ -1,5 +1,7 @@
 """The sample take: the built-in room, as two cheap and crookedly taped cameras would see it."""
 
+import shutil
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -59,13 +61,15 @@ def write_sample(folder: Path, seconds: float | None = None) -> Calibration:
         coding=SMALL_FILES,
     )
     try:
-        for number in range(round((seconds or scene.duration_s) * scene.rate_fps)):
-            time_s = number / scene.rate_fps
-            left, right = map(_photographed, scene.render(time_s), samplings)
-            writer.write(RawPair(left, right, time_s, right_time_s=time_s))
-        writer.note("stop", pairs=writer.pairs, dropped=0)
-    finally:
-        writer.close()
+        with closing(writer):
+            for number in range(round((seconds or scene.duration_s) * scene.rate_fps)):
+                time_s = number / scene.rate_fps
+                left, right = map(_photographed, scene.render(time_s), samplings)
+                writer.write(RawPair(left, right, time_s, right_time_s=time_s))
+            writer.note("stop", pairs=writer.pairs, dropped=0)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)  # half a sample would only block the next try
+        raise
     return calibration
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from stereolive.frames import RawPair
 from stereolive.recording.recorder import Recorder
+from stereolive.rig import Calibration
 from stereolive.sources import Source
 from stereolive.sources.pacing import Player
 
@@ -19,6 +20,7 @@ def record_source(
     recorder: Recorder,
     *,
     seconds: float = math.inf,
+    calibration: Calibration | None = None,
     stop: threading.Event,
     on_pair: Callable[[], None] = lambda: None,
     on_fault: Callable[[str], None] = lambda fault: None,
@@ -26,6 +28,7 @@ def record_source(
     """Feed `recorder` until `seconds` have been recorded, a file ends, `stop` is set or writing fails.
 
     Cameras and scenes, which loop, run in real time. Files are copied as fast as they decode.
+    A `calibration` that does not fit the first pair is refused before anything is recorded.
     """
     live = source.kind == "camera"
     if live:
@@ -42,7 +45,10 @@ def record_source(
             on_fault(fault)
         if pair is None:
             continue
-        first_s = pair.time_s if first_s is None else first_s
+        if first_s is None:
+            first_s = pair.time_s
+            if calibration:
+                calibration.readings_for(pair.left, pair.right)
         if pair.time_s > first_s and pair.time_s - first_s > seconds - 0.5 / source.rate_fps:
             return
         recorder.submit(pair, wait=not live)

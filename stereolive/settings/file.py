@@ -30,6 +30,8 @@ def from_table(table: Mapping[str, Any]) -> Settings:
     """The inverse of `to_table`. Whatever the table omits keeps its default."""
     groups = _lower_keys(table)
     version = groups.pop("version", FORMAT_VERSION)
+    if type(version) not in (int, float) or version < FORMAT_VERSION:
+        raise SettingsError(f"version is {version!r}. Make it the number {FORMAT_VERSION}, without quotes.")
     if version != FORMAT_VERSION:
         raise SettingsError(
             f"the settings are format version {version!r}, and this stereolive reads version "
@@ -52,9 +54,11 @@ def from_table(table: Mapping[str, Any]) -> Settings:
 def load_settings(path: str | Path) -> Settings:
     path = Path(path)
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_FILE_BYTES + 1)
+        if len(text) > MAX_FILE_BYTES:
             raise SettingsError(f"it is over {MAX_FILE_BYTES // 1000} kB. Choose a settings file.")
-        return from_table(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return from_table(tomllib.loads(text))
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except SettingsError as error:

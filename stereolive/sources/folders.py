@@ -14,6 +14,7 @@ from stereolive.video.reader import VIDEO_SUFFIXES
 Eye = Path | Run  # a video, or images
 
 MAX_IMAGES = 500_000
+TILED_SUFFIXES = (".heic", ".heif", ".avif")  # FFmpeg would open one tile of the photo as a video
 # Colour before grey, where KITTI has both.
 KITTI_FOLDERS = (
     ("image_02", "image_03"),
@@ -71,6 +72,8 @@ def _matches(pattern: Path) -> Iterable[Path]:
 
 
 def _one_file(path: Path) -> Eye:
+    if path.suffix.lower() in TILED_SUFFIXES:
+        raise SourceError(f"{path} is a kind of photo that cannot be read. Export it as JPEG or PNG.")
     return Run(path, [path]) if path.suffix.lower() in IMAGE_SUFFIXES else path
 
 

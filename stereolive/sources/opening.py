@@ -1,5 +1,6 @@
 """From what the user typed to an open source."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -54,6 +55,11 @@ def open_source(*specs: str | int | Path, settings: SourceSettings | None = None
             f"Got {len(specs)} sources, from {names[0]} to {names[-1]}. Give one, or a left and a right; "
             'put a pattern in quotes, as in "left/*.png".'
         )
+    for name in names:
+        if not name.strip():
+            raise SourceError("One source's name is empty. Give a file, a folder or a camera.")
+        if re.fullmatch(r"-\d+", name) and not Path(name).exists():
+            raise SourceError(f"There is no camera {name}: they count from 0. Run `stereolive cameras`.")
     cameras = [is_camera(spec) for spec in specs]
     if any(cameras) and not all(cameras):
         raise SourceError(
@@ -77,12 +83,27 @@ def _open_timeline(
         source = on_failure.enter_context(TakeSource(folder, settings.offset_s))
     else:
         source = _open_files([typed_path(spec) for spec in specs], settings, on_failure)
-    source.preview()  # a source with no readable pair fails now
+    pictures = source.preview()  # a source with no readable pair fails now
     source.arrangement = Arrangement(settings, source.arrangement.packing)
-    if source.calibration and (settings.swap or settings.rotate_left_deg or settings.rotate_right_deg):
-        source.calibration = None
-        source.notes["calibration"] = f"The calibration of {source.name} does not fit swapped or turned eyes."
+    if pictures and (misfit := _why_calibration_misfits(source, pictures, settings)):
+        source.calibration, source.notes["calibration"] = None, misfit
     return source
+
+
+def _why_calibration_misfits(
+    source: Timeline, pictures: tuple[Image, Image], settings: SourceSettings
+) -> str:
+    if source.calibration is None:
+        return ""
+    # A take's calibration is the one that the user gave, so a swap mends it as it would have done live.
+    swapped = settings.swap and not isinstance(source, TakeSource)
+    if swapped or settings.rotate_left_deg or settings.rotate_right_deg:
+        return f"The calibration of {source.name} does not fit swapped or turned eyes."
+    try:
+        source.calibration.readings_for(*(pictures[::-1] if settings.swap else pictures))
+    except CalibrationError as error:
+        return f"Playing without the folder's calibration. {error}"
+    return ""
 
 
 def _open_files(specs: list[Path], settings: SourceSettings, on_failure: ExitStack) -> Timeline:
@@ -93,7 +114,10 @@ def _open_files(specs: list[Path], settings: SourceSettings, on_failure: ExitSta
     eyes = [eye for each in found for eye in each]
     tracks = _tracks(eyes, settings, on_failure)
     if len(tracks) == 2:
-        return _with_calibration(TwoTracks(tracks[0], tracks[1], settings.offset_s), eyes)
+        both = TwoTracks(tracks[0], tracks[1], settings.offset_s)
+        if len(specs) == 2 and specs[0].resolve() == specs[1].resolve() and not settings.offset_s:
+            both.notes["same"] = f"{specs[0]} is given for both eyes, so there is no depth to find."
+        return _with_calibration(both, eyes)
     track = tracks[0]
     if isinstance(track, ImageTrack) and track.holds_two_views:
         return Photos(track)

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import Any
 
-from stereolive.errors import SourceError
+from stereolive.errors import CalibrationError, SettingsError, SourceError
 from stereolive.rig import load_calibration
 from stereolive.settings.file import load_settings
 from stereolive.sources.replay import TwoTracks
@@ -23,6 +24,7 @@ EVENTS = "events.jsonl"
 CALIBRATION = "calibration.yml"
 SETTINGS = "settings.toml"
 MAX_MANIFEST_BYTES = 100_000
+ARRANGING = ("swap", "rotate_left_deg", "rotate_right_deg", "offset_s")  # would act again on replay
 
 
 def take_folder(path: Path) -> Path | None:
@@ -34,16 +36,26 @@ def take_folder(path: Path) -> Path | None:
         return None
 
 
+def already_applied(path: Path) -> dict[str, Any]:
+    """If `path` is a take, the source settings that its stored pictures have been through."""
+    folder = take_folder(path)
+    applied = _read_manifest(folder / MANIFEST).get("already_applied") if folder else None
+    return {name: applied.get(name) for name in ARRANGING} if isinstance(applied, dict) else {}
+
+
 class TakeSource(TwoTracks):
     """The recorded pairs, with their own times, restarts, calibration and settings."""
 
     def __init__(self, folder: Path, offset_s: float = 0.0) -> None:
         self._folder = folder
-        _check_manifest(folder / MANIFEST)
-        if (folder / CALIBRATION).exists():
-            self.calibration = load_calibration(folder / CALIBRATION)
-        if (folder / SETTINGS).exists():
-            self.saved_settings = load_settings(folder / SETTINGS)
+        _read_manifest(folder / MANIFEST)
+        try:
+            if (folder / CALIBRATION).exists():
+                self.calibration = load_calibration(folder / CALIBRATION)
+            if (folder / SETTINGS).exists():
+                self.saved_settings = load_settings(folder / SETTINGS)
+        except (CalibrationError, SettingsError) as error:
+            raise type(error)(f"{error} The take plays if that file is moved out of its folder.") from error
         with ExitStack() as opened:
             self._times = _open_timestamps(folder / TIMESTAMPS, opened)
             left, right = (opened.enter_context(closing(VideoReader(folder / name))) for name in VIDEOS)
@@ -82,7 +94,7 @@ def _open_timestamps(path: Path, opened: ExitStack) -> list[Timestamps]:
         return []
 
 
-def _check_manifest(path: Path) -> None:
+def _read_manifest(path: Path) -> dict[str, Any]:
     rescue = f"To play the pictures alone, open {VIDEOS[0]} and {VIDEOS[1]} as two videos."
     try:
         with path.open(encoding="utf-8-sig") as file:
@@ -100,3 +112,4 @@ def _check_manifest(path: Path) -> None:
             f"{path} is take format version {version}, newer than the version {FORMAT_VERSION} "
             "that this stereolive reads. Upgrade stereolive."
         )
+    return manifest

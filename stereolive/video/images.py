@@ -63,6 +63,7 @@ def read_image(path: str | Path, depth: BitDepth | None = None) -> Image:
     with _photo(path) as (photo, file):
         if photo.mode == "F":
             raise _wrong_depth(path)
+        photo.verify()  # libpng would print its own complaint about a damaged file
         file.seek(0)
         content = np.frombuffer(file.read(), np.uint8)
         # OpenCV decodes, since Pillow drops the low byte of 16-bit colour.
@@ -141,9 +142,10 @@ def _photo(path: Path) -> Iterator[tuple[Any, FileIO]]:
         raise too_large(path) from error
     except Pillow.UnidentifiedImageError as error:
         raise SourceError(
-            f"{path} is not a PNG, JPEG, TIFF, BMP, WebP or PNM image. Save it as one of those."
+            f"{path} is not a PNG, JPEG, TIFF, BMP, WebP or PNM image, or is cut short. "
+            "Save it as one of those."
         ) from error
-    except (OSError, ValueError, SyntaxError, EOFError, cv2.error) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, IndexError, cv2.error) as error:
         raise _damaged(path) from error
 
 

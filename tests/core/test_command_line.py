@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from stereolive import stimuli
-from stereolive.cli import COMMANDS, main
+from stereolive.cli import main
+from stereolive.cli.commands import COMMANDS
 
 
 def test_help_lists_every_command_without_heavy_imports():

@@ -208,3 +208,18 @@ def test_real_mpo(data):
         (pair,) = source
     assert pair.left.shape == (480, 640, 3)
     assert difference(pair.left, pair.right) > 5
+
+
+def test_a_cut_png_is_refused_without_a_word_from_libpng(tmp_path, capfd, rng):
+    path = write_image(tmp_path / "cut.png", rng.integers(0, 256, (48, 64, 3), np.uint8))
+    path.write_bytes(path.read_bytes()[:4000])
+    with pytest.raises(SourceError, match="cut short"):
+        read_image(path)
+    assert capfd.readouterr().err == ""
+
+
+def test_the_same_file_for_both_eyes_plays_and_says_so(tmp_path):
+    path = write_image(tmp_path / "left.png", numbered(1))
+    with open_source(path, path) as source:
+        assert numbers(source) == [(1, 1)]
+        assert "given for both eyes" in notes_of(source)

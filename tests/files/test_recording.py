@@ -15,12 +15,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stereolive.cli import main
-from stereolive.errors import OutputError, SourceError
+from stereolive.cli.options import Options
+from stereolive.errors import OutputError, SourceError, StereoliveError
 from stereolive.frames import RawPair
 from stereolive.recording import Recorder, new_take_folder
 from stereolive.recording.recorder import MAX_WAITING_PAIRS
 from stereolive.recording.writer import TakeWriter
-from stereolive.rig import Calibration
+from stereolive.rig import Calibration, save_calibration
 from stereolive.settings import Settings
 from stereolive.sources import open_source
 from stereolive.sources.cameras.scripted import ScriptedCamera, plugged_in
@@ -306,3 +307,50 @@ def test_a_take_cut_inside_a_large_frame_knows_its_length(tmp_path, rng, cut_byt
     (folder / "left.mkv").write_bytes((folder / "left.mkv").read_bytes()[:-cut_bytes])
     with open_source(folder) as source:
         assert source.pair_count == len(list(source)) >= 3
+
+
+def test_the_settings_file_of_a_recording_does_not_swap_its_replay_back(tmp_path):
+    eyes = [write_video(tmp_path / f"{number}.mp4", [numbered(number)] * 2) for number in (1, 2)]
+    (tmp_path / "stand.toml").write_text("[source]\nswap = true\n")
+    take = str(tmp_path / "take")
+    main(["record", *map(str, eyes), "--settings", str(tmp_path / "stand.toml"), "--out", take])
+    for flag, expected in ((None, (2, 1)), (True, (1, 2))):
+        with Options(settings=tmp_path / "stand.toml", swap=flag).open([take]) as (source, _, _):
+            assert numbers(source) == [expected] * 2
+
+
+def test_a_take_keeps_its_calibration_when_swapped_but_not_when_turned():
+    with open_source(FIXTURE, swap=True) as swapped, open_source(FIXTURE, rotate_left_deg=180) as turned:
+        assert swapped.calibration.baseline_mm == pytest.approx(65)
+        assert turned.calibration is None
+
+
+def test_a_calibration_of_another_shape_stops_record_but_not_a_replay(tmp_path, capsys):
+    wide = Calibration.ideal((160, 90), 100, 65)
+    save_calibration(wide, tmp_path / "wide.yml")
+    with pytest.raises(SystemExit):
+        main(
+            [
+                "record",
+                str(FIXTURE),
+                "--calibration",
+                str(tmp_path / "wide.yml"),
+                "--out",
+                str(tmp_path / "a"),
+            ]
+        )
+    assert "wide.yml is for 160x90" in capsys.readouterr().err
+    assert not (tmp_path / "a").exists()
+    with open_source(record(tmp_path / "b", [numbered_pair(0)], calibration=wide)) as source:
+        assert source.calibration is None
+        assert "calibration.yml is for 160x90" in notes_of(source)
+
+
+@pytest.mark.parametrize("name", ["calibration.yml", "settings.toml"])
+def test_a_damaged_side_file_says_how_to_play_without_it(tmp_path, name):
+    take = shutil.copytree(FIXTURE, tmp_path / "take")
+    (take / name).write_text("[[")
+    with pytest.raises(StereoliveError, match=rf"(?s){name}.*moved out"):
+        open_source(take)
+    (take / name).unlink()
+    assert len(replay(take)) == 3

@@ -1,3 +1,4 @@
+import shutil
 import socket
 
 import av
@@ -26,10 +27,14 @@ FORMATS = [
 ]
 
 
+def twin(path):
+    return shutil.copy(path, path.with_stem("twin"))
+
+
 @pytest.mark.parametrize(("suffix", "codec"), FORMATS)
 def test_every_frame_plays_and_every_seek_is_exact(tmp_path, suffix, codec):
     path = write_video(tmp_path / f"clip.{suffix}", 60, 25, codec=codec)
-    with open_source(path, path) as source:
+    with open_source(path, twin(path)) as source:
         pairs = list(source)
         assert numbers(pairs) == [(n, n) for n in range(60)]
         assert [pair.time_s for pair in pairs] == pytest.approx(np.arange(60) / 25, abs=1e-3)
@@ -48,7 +53,7 @@ def test_every_frame_plays_and_every_seek_is_exact(tmp_path, suffix, codec):
 def test_variable_rate_keeps_its_times_and_seeks_to_the_frame_on_show(tmp_path, rng, suffix):
     times_ms = np.cumsum([0, *rng.choice([16, 33, 70, 900], 79)]).tolist()
     path = write_video(tmp_path / f"phone.{suffix}", 80, times_ms=times_ms)
-    with open_source(path, path) as source:
+    with open_source(path, twin(path)) as source:
         assert [1000 * pair.time_s for pair in source] == pytest.approx(times_ms)
         assert notes_of(source) == ""
         for wanted_ms in rng.uniform(0, times_ms[-1], 20):
@@ -141,7 +146,7 @@ def test_sound_that_outlasts_the_picture_is_no_truncation(tmp_path):
         stream.container.mux(sound.encode(silence))
 
     path = write_video(tmp_path / "talk.mkv", 10, prepare=add_sound)
-    with open_source(path, path) as source:
+    with open_source(path, twin(path)) as source:
         assert len(list(source)) == 10
         assert notes_of(source) == ""
 
