@@ -10,6 +10,7 @@ from stereolive.errors import StereoliveError
 from stereolive.runner.compiling import compile_models
 from stereolive.runner.drawing import Drawing
 from stereolive.runner.governor import Governor
+from stereolive.runner.heap import return_free_memory
 from stereolive.runner.state import Arrival, Clock, Frame, explained
 from stereolive.runner.worker import Worker
 from stereolive.settings import Settings
@@ -57,6 +58,7 @@ class Models(Worker):
         except Exception as error:
             self.failure = None, explained(error)
             return
+        return_free_memory()
         self.ready = True
         super().run()
 

@@ -4,6 +4,7 @@ import threading
 from typing import TYPE_CHECKING, Any
 
 from stereolive.frames import RawPair
+from stereolive.runner.heap import return_free_memory
 
 if TYPE_CHECKING:
     from stereolive.recording import Recorder, RecordingStatus
@@ -67,3 +68,4 @@ class Taking:
 
     def _close(self, recorder: "Recorder") -> None:
         self.finished = recorder.close()
+        return_free_memory()

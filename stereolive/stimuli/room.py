@@ -1,7 +1,7 @@
 """The playroom: where everything stands, how it is lit, and both eyes' pictures of it."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from dataclasses import replace
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -20,33 +20,27 @@ _WINDOW_X_M = -0.3
 _SUPERSAMPLE_BELOW_PX = 1000
 
 
-@dataclass(frozen=True, eq=False)
-class Room:
-    cameras: Cameras
-    things: list[Panel | Placed]
-
-    @cached_property
-    def views(self) -> list[Image]:
-        width, height = self.cameras.size
-        factor = 2 if max(width, height) < _SUPERSAMPLE_BELOW_PX else 1
-        fine = replace(
-            self.cameras, size=(width * factor, height * factor), focal_px=self.cameras.focal_px * factor
-        )
-        views = [np.full((height * factor, width * factor, 3), 40, np.uint8) for _ in range(2)]
-        for thing in self.things:
-            thing.draw(views, fine)
-        return [cv2.resize(view, (width, height), interpolation=cv2.INTER_AREA) for view in views]
-
-    @cached_property
-    def truth_px(self) -> Floats:
-        truth_px = np.full(self.cameras.size[::-1], np.nan, np.float32)
-        for thing in self.things:
-            thing.mark(truth_px, self.cameras)
-        return truth_px
+@lru_cache(maxsize=2)
+def room_views(cameras: Cameras) -> list[Image]:
+    width, height = cameras.size
+    factor = 2 if max(width, height) < _SUPERSAMPLE_BELOW_PX else 1
+    fine = replace(cameras, size=(width * factor, height * factor), focal_px=cameras.focal_px * factor)
+    views = [np.full((height * factor, width * factor, 3), 40, np.uint8) for _ in range(2)]
+    for thing in _things(cameras):
+        thing.draw(views, fine)
+    return [cv2.resize(view, (width, height), interpolation=cv2.INTER_AREA) for view in views]
 
 
 @lru_cache(maxsize=2)
-def room(cameras: Cameras) -> Room:
+def room_truth_px(cameras: Cameras) -> Floats:
+    truth_px = np.full(cameras.size[::-1], np.nan, np.float32)
+    for thing in _things(cameras):
+        thing.mark(truth_px, cameras)
+    return truth_px
+
+
+def _things(cameras: Cameras) -> list[Panel | Placed]:
+    """From far to near. They are not kept, since their textures are far larger than the views."""
     width, depth = 2 * _HALF_WIDTH_M, _BACK_M - _NEAR_M
     # Walls and floor overlap a little, so that no crack shows where they meet.
     floor = Panel(
@@ -74,7 +68,7 @@ def room(cameras: Cameras) -> Room:
     # A backdrop, near enough to stay fused with the room, so that the eye goes to the toy.
     view = Panel(outside, (-1.8, 2.57, 5), (2.88, 0, 0), (0, -2.16, 0))
     bunting = _upright(decor.bunting(width), 0, 1.66, 3.3)
-    return Room(cameras, [view, floor, back, *sides, bunting, *furniture])
+    return [view, floor, back, *sides, bunting, *furniture]
 
 
 def _furniture(baseline_m: float) -> list[Panel | Placed]:

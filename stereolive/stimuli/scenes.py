@@ -13,7 +13,7 @@ from stereolive.frames import MAX_FRAME_PIXELS, Floats, Image
 from stereolive.stimuli import pictures, toys
 from stereolive.stimuli.paint import WHITE, Sheet, star
 from stereolive.stimuli.patterns import dots, dotted_disc
-from stereolive.stimuli.room import room
+from stereolive.stimuli.room import room_truth_px, room_views
 from stereolive.stimuli.stage import Cameras, Panel, Placed, Solid, ahead
 
 
@@ -52,8 +52,7 @@ class _InRoom(Scene):
 
     def __init__(self, size: tuple[int, int]) -> None:
         super().__init__(size)
-        self._room = room(self._cameras)
-        self._backdrop = self._room.views
+        self._backdrop = room_views(self._cameras)
         self._blot = Sheet((1, 1), 32)
         spread = cv2.getGaussianKernel(32, 5.5)
         self._blot.pixels[..., 3] = 110 * (spread @ spread.T) / spread.max() ** 2
@@ -70,7 +69,7 @@ class _InRoom(Scene):
         return views[0], views[1]
 
     def truth_px(self, time_s: float) -> Floats:
-        truth_px = self._room.truth_px.copy()
+        truth_px = room_truth_px(self._cameras).copy()
         self._mover(self._phase(time_s)).mark(truth_px, self._cameras)
         return truth_px
 

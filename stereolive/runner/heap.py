@@ -1,0 +1,25 @@
+"""Keeps glibc's allocator from hoarding freed pictures. Elsewhere these do nothing."""
+
+import ctypes
+import platform
+import sys
+
+M_ARENA_MAX = -8
+
+_GLIBC = ctypes.CDLL(None) if sys.platform == "linux" and platform.libc_ver()[0] == "glibc" else None
+
+
+def share_one_heap() -> None:
+    """Call before any thread starts.
+
+    By default each thread gets a heap of its own, which stays as large as it ever was. Cameras, takes and
+    alignment keep starting threads, so the process would grow towards the sum of all their peaks.
+    """
+    if _GLIBC:
+        _GLIBC.mallopt(M_ARENA_MAX, 1)
+
+
+def return_free_memory() -> None:
+    """Call after a burst that will not come again soon: compiling, or a take's backlog."""
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
