@@ -124,12 +124,11 @@ class ExportDialog(QDialog):
         else:
             super().reject()
 
-    def shutdown(self, timeout_s: float) -> bool:
-        """Cancel any export, and say whether it ended in time."""
+    def shutdown(self, timeout_s: float) -> None:
+        """Cancel any export, and wait this long for it to end."""
         if self.job:
             self.job.cancel.set()
             self.job.join(timeout_s)
-        return self.job is None or not self.job.is_alive()
 
     def _follow(self) -> None:
         job = self.job

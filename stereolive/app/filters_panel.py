@@ -64,7 +64,7 @@ class FiltersPanel(QWidget):
         self.filters: BinocularFilters | None = None
         self._clock = clock
         self._pairs: deque[Pair] = deque(maxlen=KEPT_PAIRS)
-        self._kept_s = -KEEP_INTERVAL_S
+        self._kept_s = 0.0
         self._newest: Pair | None = None
         self._lesson: _Lesson | None = None
         self._timer = QTimer(self, interval=POLL_MS)
@@ -88,16 +88,20 @@ class FiltersPanel(QWidget):
         layout.addLayout(row)
         self.clear()
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._pairs
+
     def offer(self, left: Image, right: Image) -> None:
         """Note a rectified pair. Two a second are kept, small and grey."""
         self._newest = left, right
-        if self._clock() - self._kept_s >= KEEP_INTERVAL_S:
+        if self.is_empty or self._clock() - self._kept_s >= KEEP_INTERVAL_S:
             self._keep_newest()
             self.button.setEnabled(self._lesson is None)
 
     def learn(self) -> None:
         """Start on the recent pairs, unless there are none or a run is under way."""
-        if self._lesson or not (self._pairs or self._newest):
+        if self._lesson or self.is_empty:
             return
         self._keep_newest()
         self._lesson = _Lesson(list(self._pairs))
@@ -112,7 +116,7 @@ class FiltersPanel(QWidget):
         """Forget the pairs and their filters, as when the source changes."""
         self.shutdown()
         self._pairs.clear()
-        self.filters, self._newest, self._kept_s = None, None, self._clock() - 2 * KEEP_INTERVAL_S
+        self.filters = self._newest = None
         self.button.setEnabled(False)
         self.status.clear()
         self.canvas.show_message(INVITATION)
@@ -126,7 +130,7 @@ class FiltersPanel(QWidget):
         self._lesson = None
         self._timer.stop()
         self._progress.hide()
-        self.button.setEnabled(bool(self._pairs))
+        self.button.setEnabled(not self.is_empty)
 
     def _keep_newest(self) -> None:
         if self._newest:

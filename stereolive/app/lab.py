@@ -62,6 +62,7 @@ class Lab(QWidget):
         self.stage.choose(page)
         self.strip.thumbnails[name].setChecked(True)
         self.notices.dismiss()
+        self._tell(self.runner.status(), self._frame)
         self.panel.unfold(page.section)
 
     def turn_page(self, step: int) -> None:
@@ -138,9 +139,11 @@ class Lab(QWidget):
         # Changing how the eyes are arranged reopens the source, which would end a take.
         self.panel.sections["source"].body.setEnabled(status.recording is None)
         alignment = frame.result.view.alignment if frame else None
-        self.panel.alignment_card.show_alignment(alignment, recording=status.recording is not None)
+        self.panel.show_alignment(alignment, recording=status.recording is not None)
         self.panel.calibration.show_frame(frame)
         self._tell(status, frame)
+        if frame and self.stage.filters and self.stage.filters.is_empty:  # paused, no new result will come
+            self.stage.filters.offer(frame.result.left, frame.result.right)
         self._show_rates(status, frame)
 
     def showEvent(self, event: QShowEvent) -> None:

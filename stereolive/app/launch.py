@@ -1,8 +1,7 @@
-"""Starts Qt and the runner, serves unattended runs, and makes sure that the process ends."""
+"""Starts Qt and the runner, and serves unattended runs."""
 
 import gc
 import json
-import os
 import signal
 import sys
 import time
@@ -23,6 +22,7 @@ from stereolive.app.window import MainWindow
 from stereolive.errors import CameraError, LayoutError, SettingsError, StereoliveError
 from stereolive.files import write_whole
 from stereolive.runner import Runner, Status
+from stereolive.runner.heap import share_one_heap
 from stereolive.settings import Settings
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ class Unattended:
 
 
 def application() -> QApplication:
+    share_one_heap()
     existing = QApplication.instance()
     app = existing if isinstance(existing, QApplication) else QApplication(["stereolive"])
     theme.apply(app)
@@ -119,7 +120,6 @@ def launch(
     exhibit: str | None,
     auto_size: bool,
     unattended: Unattended,
-    say: Callable[[str], None],
 ) -> None:
     """Show the window until it is closed. Raises what made the typed source unusable."""
     if exhibit is not None and exhibit not in EXHIBITS:
@@ -138,8 +138,6 @@ def launch(
     if unattended.quit_after_s is not None:
         QTimer.singleShot(round(1000 * unattended.quit_after_s), window, window.close)
     app.exec()
-    if not window.stopped_cleanly:
-        _leave_at_once(window.failure, say)
     if window.failure:
         raise window.failure
 
@@ -150,12 +148,3 @@ def _ask_camera_permission(specs: Sequence[str]) -> None:
 
     if any(map(is_camera, specs)):
         ask_permission()
-
-
-def _leave_at_once(failure: BaseException | None, say: Callable[[str], None]) -> None:
-    """A thread is inside the compiler or a driver, and would crash the interpreter's orderly shutdown."""
-    interrupted = isinstance(failure, KeyboardInterrupt)
-    if failure:
-        say(f"stereolive: {'interrupted.' if interrupted else failure}")
-    sys.stdout.flush()
-    os._exit(128 + signal.SIGINT if interrupted else int(failure is not None))

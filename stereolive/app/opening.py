@@ -130,9 +130,8 @@ class Opening(QObject):
         picker = CameraPicker(self._widget)
 
         def finish(accepted: int) -> None:
-            specs = tuple(map(str, picker.specs)) if accepted else before.specs
-            if specs != before.specs:
-                self.open(specs or (), picker.source_settings)
+            if accepted and picker.specs != self._runner.lasting(before.specs or ()):
+                self.open(picker.specs, picker.source_settings)
             else:
                 source = picker.source_settings if accepted else before.settings.source
                 self._runner.restore(replace(before, settings=replace(before.settings, source=source)))

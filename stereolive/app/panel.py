@@ -13,8 +13,9 @@ from stereolive.app import presets, theme
 from stereolive.app.controls import Control
 from stereolive.app.notices import Notices
 from stereolive.app.probe_panel import ProbePanel
-from stereolive.app.rig_panel import AlignmentCard, CalibrationCard
+from stereolive.app.rig_panel import AlignmentCard, CalibrationCard, needs_attention
 from stereolive.app.widgets import Section, ask_for_paths, button, column, menu_button, menu_text
+from stereolive.rig import AlignmentStatus
 from stereolive.runner import Runner
 from stereolive.settings import Settings
 from stereolive.settings.file import load_settings, save_settings
@@ -31,6 +32,7 @@ class Panel(QScrollArea):
         super().__init__()
         self._runner, self._notices = runner, notices
         self._shown: Settings | None = None
+        self._alerting = False
         self.alignment_card = AlignmentCard(runner)
         self.calibration = CalibrationCard(runner, notices)
         self.probe = ProbePanel()
@@ -76,6 +78,13 @@ class Panel(QScrollArea):
                 if (value := getattr(getattr(settings, group), name)) != control.value:
                     control.show_value(value)
 
+    def show_alignment(self, alignment: AlignmentStatus | None, *, recording: bool) -> None:
+        """A new warning brings its Undo or Swap button into view."""
+        self.alignment_card.show_alignment(alignment, recording=recording)
+        before, self._alerting = self._alerting, alignment is not None and needs_attention(alignment)
+        if self._alerting and not before:
+            self.verticalScrollBar().setValue(0)
+
     def unfold(self, name: str) -> None:
         """Bring forward one group of settings in place of the others; with no name, the panel's top."""
         self.verticalScrollBar().setValue(0)
@@ -84,7 +93,7 @@ class Panel(QScrollArea):
                 if other != "probe":
                     section.heading.setChecked(other == name)
             # Once the sections have their new heights.
-            QTimer.singleShot(SETTLE_MS, self, lambda: self.ensureWidgetVisible(self.sections[name], 0, 0))
+            QTimer.singleShot(SETTLE_MS, self, partial(self._scroll_to, name))
 
     def use_preset(self, name: str) -> None:
         self._configure(presets.with_preset(self._runner.settings, name))
@@ -101,6 +110,15 @@ class Panel(QScrollArea):
         with self._notices.reporting():
             save_settings(self._runner.settings, path)
             self._notices.say(f"Saved the settings as {path}.")
+
+    def _scroll_to(self, name: str) -> None:
+        """Towards that section, stopping at a heading so that no line is cut in half at the top."""
+        if self._alerting:
+            return
+        self.ensureWidgetVisible(self.sections[name], 0, 0)
+        bar = self.verticalScrollBar()
+        tops = [0, *(section.y() for section in self.sections.values() if section.y() <= bar.maximum())]
+        bar.setValue(min(tops, key=lambda top: abs(top - bar.value())))
 
     def _controls_of(self, group: str) -> list[QWidget]:
         controls: list[QWidget] = []

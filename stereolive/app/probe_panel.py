@@ -31,8 +31,9 @@ class ProbePanel(QWidget):
             self.tuning.blank()
             self.history.blank()
             return
-        state = state_text(reading.p_fused)
-        parts = ["No match here" if reading.disparity_px is None else f"{reading.disparity_px:.1f} px"]
+        # Fusion is judged for a whole region, which may be known where this one pixel is not.
+        state = "region " * (reading.disparity_px is None) + state_text(reading.p_fused)
+        parts = ["No match" if reading.disparity_px is None else f"{reading.disparity_px:.1f} px"]
         parts += [] if reading.distance_m is None else [f"{reading.distance_m:#.3g} m"]
         parts += [] if reading.p_fused is None else [state]
         self.values.show_text("  ·  ".join(parts), theme.TEXT)

@@ -30,7 +30,8 @@ class Toolbar(QWidget):
         self.open_button = menu_button(
             "Open", "A video, a take, images or a built-in scene.", lab.opening.fill_menu
         )
-        self.source = Readout()
+        # A line each, so that long camera names cannot push out what the cameras deliver.
+        self.source_name, self.source_summary = Readout(), Readout()
         self.calibrate_button = button(
             "Calibrate…", "Calibrate with a printed board.", lab.calibration_wanted.emit
         )
@@ -51,7 +52,12 @@ class Toolbar(QWidget):
         row.addWidget(self.cameras_button)
         row.addWidget(self.open_button)
         row.addSpacing(theme.px(6))
-        row.addWidget(self.source, 1)
+        source = QWidget()
+        lines = column(source)
+        for line in (self.source_name, self.source_summary):
+            line.setFont(theme.font(theme.px(11)))
+            lines.addWidget(line)
+        row.addWidget(source, 1)
         for each in (
             self.record_button,
             self.save_button,
@@ -65,7 +71,8 @@ class Toolbar(QWidget):
         self._listed = self._add_shortcuts()
 
     def show_status(self, status: Status) -> None:
-        self.source.show_text("   ·   ".join(filter(None, (status.name, status.summary))))
+        self.source_name.show_text(status.name, theme.TEXT)
+        self.source_summary.show_text(status.summary)
         self.record_button.show_status(status)
         self.calibrate_button.setEnabled(status.kind is not None)
 

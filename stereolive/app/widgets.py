@@ -129,13 +129,15 @@ class Readout(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(theme.px(120), self._lines * self.fontMetrics().lineSpacing() + 2)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def shown_text(self) -> str:
         # Wrapping wastes about a word at the end of each line but the last.
         room_px = self._lines * self.width() - (self._lines - 1) * theme.px(50)
-        text = self.fontMetrics().elidedText(self.text, Qt.TextElideMode.ElideRight, room_px)
+        return self.fontMetrics().elidedText(self.text, Qt.TextElideMode.ElideRight, room_px)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setPen(QColor(self.colour))
-            painter.drawText(self.rect(), self._align | Qt.TextFlag.TextWordWrap, text)
+            painter.drawText(self.rect(), self._align | Qt.TextFlag.TextWordWrap, self.shown_text())
 
 
 class Section(QWidget):

@@ -26,13 +26,7 @@ EXPORT_CLOSE_S = 0.4
 
 
 class MainWindow(QWidget):
-    """Closing it closes the runner.
-
-    Attributes
-    ----------
-    stopped_cleanly
-        After closing: False if a thread was held up where it cannot be interrupted.
-    """
+    """Closing it closes the runner. A thread that is inside the compiler or a driver is left behind."""
 
     status_seen = Signal(object)
 
@@ -42,7 +36,6 @@ class MainWindow(QWidget):
         self.frame: Frame | None = None
         self.visitor: VisitorView | None = None
         self.calibration_page: QWidget | None = None
-        self.stopped_cleanly = False
         self._memory_file = MemoryFile()
         self._lab_geometry = QByteArray()
         self._plots_s = self._status_s = 0.0
@@ -59,7 +52,7 @@ class MainWindow(QWidget):
         self.lab.full_screen_wanted.connect(self._toggle_full_screen)
         QShortcut(QKeySequence("Ctrl+Q"), self, self.close)
         self.lab.stage.painted.connect(self._painted)
-        self.lab.stage.placeholder.eyes[0].painted.connect(lambda: self.stats.picture_painted(runner.clock()))
+        self.lab.stage.placeholder.eyes[0].painted.connect(self._painted)
         if self._memory_file.problem:
             self.lab.notices.warn(self._memory_file.problem)
         self._show_status(runner.status())
@@ -98,9 +91,8 @@ class MainWindow(QWidget):
                 (s for s in QGuiApplication.screens() if chosen and s.name() == chosen), self.screen()
             )
             self.setScreen(screen)
-            self.setGeometry(
-                screen.geometry()
-            )  # picks the display, and is all there is without a window manager
+            # This picks the display, and is all there is without a window manager.
+            self.setGeometry(screen.geometry())
             self.showFullScreen()
         self.visitor.start(name or self.visitor.name)
 
@@ -134,10 +126,11 @@ class MainWindow(QWidget):
             dialog.hide()  # the picker lets go of its cameras
         if self.calibration_page:
             self.calibration_page.close()
-        export_ended = self.lab.export_dialog is None or self.lab.export_dialog.shutdown(EXPORT_CLOSE_S)
+        if self.lab.export_dialog:
+            self.lab.export_dialog.shutdown(EXPORT_CLOSE_S)
         if self.lab.stage.filters:
             self.lab.stage.filters.shutdown()
-        self.stopped_cleanly = self.runner.close() and export_ended
+        self.runner.close()
         self.lab.remember_layout()
         geometry = self._lab_geometry if exhibiting else self.saveGeometry()
         self._memory_file.memory.geometry = bytes(geometry.toHex().data()).decode()
@@ -155,6 +148,8 @@ class MainWindow(QWidget):
     def _painted(self) -> None:
         if self.frame:
             self.stats.frame_painted(self.frame, self.runner.clock())
+        else:
+            self.stats.picture_painted(self.runner.clock())
 
     def _use_calibration(self, calibration: "Calibration") -> None:
         # The board gave the true baseline, which an older typed one must not override.

@@ -17,7 +17,7 @@ DUBOIS_RIGHT = np.flip([[-0.011, -0.032, -0.007], [0.377, 0.761, 0.009], [-0.026
 
 
 def draw_left(result: Result, scale: DepthScale | None = None) -> Picture:
-    return Picture(_add_guides(result.left.copy()))
+    return Picture(_add_guides(result.left.copy()), note=result.view.alignment.message)
 
 
 def draw_right(result: Result, scale: DepthScale | None = None) -> Picture:

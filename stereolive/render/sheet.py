@@ -1,5 +1,6 @@
 """Pictures with their words burnt in, for snapshots and the overlay video."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -95,10 +96,9 @@ def _width_px(text: str, size_px: int) -> int:
 
 
 def _shortened(text: str, room_px: int) -> str:
-    while text and _width_px(text, TEXT_PX) > room_px:
-        text = text.rpartition(" ")[0]
-        text = text and text.rstrip(".,:") + "..."
-    return text
+    """The longest run of whole clauses that fits."""
+    ends = [len(text), *reversed([stop.start() for stop in re.finditer(r"[.,:;] ", text)])]
+    return next((text[:end] for end in ends if _width_px(text[:end], TEXT_PX) <= room_px), "")
 
 
 @lru_cache(256)

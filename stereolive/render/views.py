@@ -61,7 +61,12 @@ VIEWS = {
         _view(
             "fusion", "seeing", "Fusion", "Where the two pictures join into one, and where they stay double."
         ),
-        _view("percept", "seeing", "Percept", "What the model sees: single, double, or each eye in turn."),
+        _view(
+            "percept",
+            "seeing",
+            "Percept",
+            "What the model sees: single, double, or each eye in turn. The turn-taking is our addition.",
+        ),
         _view("channels", "signals", "Sum and difference", "What the eyes share, and where they differ."),
         _view("sgbm", "depth", "Beside OpenCV", "The energy model and OpenCV's SGBM on the same pair."),
     )

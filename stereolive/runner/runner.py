@@ -1,7 +1,7 @@
 """What the window holds. Every call returns at once; the outcome shows in `frame` and `status`."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
@@ -63,6 +63,7 @@ class Runner:
         opener: "Callable[..., Source]" = open_any_source,
     ) -> None:
         self.clock, self.opener = clock, opener
+        self._ports: dict[str, str] = {}  # of the cameras that have been opened by index or device path
         self.specs: tuple[str, ...] | None = None
         self.earlier_error: StereoliveError | None = None  # of the last source that was given up with one
         self.transport = Transport()
@@ -88,7 +89,7 @@ class Runner:
         self._models.settings = replace(self.settings, source=arranged)
 
         def opened() -> "Source":
-            source = self.opener(*texts, settings=arranged)
+            source = self._open_pinned(texts, arranged)
             if with_saved and source.saved_settings and self.specs is texts:
                 self._models.settings = replace(with_saved(source.saved_settings), source=arranged)
             return source
@@ -97,6 +98,10 @@ class Runner:
         self._feed = Feed(opened, self._models.submit, self.transport, self._taking, self.clock, self._feed)
         for worker in (self._feed, self._drawing, self._models):
             worker.start()
+
+    def lasting(self, specs: Sequence[str]) -> tuple[str, ...]:
+        """`specs`, with each camera index that has been opened replaced by the port that it meant then."""
+        return tuple(self._ports.get(spec, spec) for spec in specs)
 
     def release(self) -> None:
         """Let go of the source, and end any take."""
@@ -225,6 +230,7 @@ class Runner:
             message="" if self.frame else str(error or fault or self._waiting_for()),
             fault=fault,
             error=error,
+            preparing=not self._models.ready,
             paused=self.transport.paused,
             lowered=self._models.scale < 1,
             recording=self._taking.status(),
@@ -297,6 +303,16 @@ class Runner:
     def _stalled(self) -> bool:
         since_s = self._models.busy_since_s or self._drawing.busy_since_s
         return since_s is not None and not self.transport.paused and self.clock() - since_s > STALL_S
+
+    def _open_pinned(self, specs: Sequence[str], settings: SourceSettings) -> "Source":
+        """Runs on the feed's thread. Indices shift with every replug, so each is looked up only once."""
+        from stereolive.sources.cameras import pinned
+
+        ports = [pinned(spec) for spec in self.lasting(specs)]
+        source = self.opener(*ports, settings=settings)
+        # Only now: while one camera of two is missing, the other may have its index.
+        self._ports |= {spec: port for spec, port in zip(specs, ports, strict=True) if spec != port}
+        return source
 
     def _waiting_for(self) -> str:
         if self.specs is None:

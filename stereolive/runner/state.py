@@ -71,6 +71,7 @@ class Status:
     message: str = ""  # why there is no frame just now
     fault: str = ""  # a passing trouble with the cameras
     error: StereoliveError | None = None  # a trouble that only the user can mend
+    preparing: bool = False  # the models are still loading or compiling
     summary: str = ""
     notes: tuple[str, ...] = ()
     paused: bool = False

@@ -9,7 +9,7 @@ from stereolive.frames import RawPair
 from stereolive.render import VIEWS, palette, tiled
 from stereolive.render.cloud import draw_cloud
 from stereolive.render.eyes import dubois
-from stereolive.render.sheet import annotate
+from stereolive.render.sheet import _shortened, annotate
 from tests.render.results import (
     SQUARE,
     SQUARE_PX,
@@ -142,3 +142,8 @@ def test_a_click_in_any_panel_finds_the_same_place_in_the_scene():
 def test_the_window_can_import_the_views_before_numba():
     code = "import sys, stereolive.render.sheet, stereolive.export; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_note_that_is_too_long_loses_whole_clauses():
+    note = "Rivalry (our addition): where the eyes conflict, they take turns"
+    assert [_shortened(note, room_px) for room_px in (600, 200, 20)] == [note, "Rivalry (our addition)", ""]

@@ -228,3 +228,16 @@ def test_an_unknown_exhibit_is_refused_by_name(stand):
 def test_the_view_can_be_up_before_numba_loads():
     code = "import sys, stereolive.app.visitor; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_cameras_show_while_the_models_compile(monkeypatch, stand):
+    compiled = threading.Event()
+    monkeypatch.setattr("stereolive.runner.models.compile_models", compiled.wait)
+    stand.start("depth", "0", "1")
+    stand.until(lambda: stand.view.preview and stand.view.poster.kind == "camera")
+    painted = stand.pixels(layouts.PREVIEW_EYES[1]).copy()
+    compiled.set()
+    mirrored = cv2.resize(stand.cameras.views[0][:, ::-1], painted.shape[1::-1])
+    assert np.corrcoef(painted.ravel(), mirrored.ravel())[0, 1] > 0.8
+    stand.until_showing("camera")
+    assert stand.view.preview is None

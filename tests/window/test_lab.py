@@ -225,3 +225,18 @@ def test_a_slow_machine_lowers_the_size_and_says_so(qtbot, until, monkeypatch):
     window.runner.open("demo")
     until(lambda: "this machine is working at 160×120" in window.lab.notices.text)
     assert window.runner.settings == Settings()
+
+
+def test_filters_can_be_learnt_from_a_paused_picture(window, until):
+    window.lab.choose(pages.FILTERS)
+    panel = window.lab.stage.filters
+    until(panel.button.isEnabled)
+    panel.button.click()
+    until(lambda: panel.filters)
+    assert "from 1 pair," in panel.status.text()
+
+
+def test_the_panel_scrolls_to_a_heading(window, until):
+    panel = window.lab.panel
+    window.lab.choose("eyes")
+    assert until(panel.verticalScrollBar().value) in [section.y() for section in panel.sections.values()]

@@ -8,11 +8,13 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
 from stereolive.app import theme
 from stereolive.rig import Calibration, save_calibration
+from stereolive.rig.board import Board
 from stereolive.sources import open_source
 from stereolive.sources.cameras.device import Patience
 from stereolive.sources.cameras.scripted import ScriptedCamera, plugged_in
 from stereolive.video import encode_png
-from tests.soak.stand import Stand
+from tests.board.rigs import BASELINE_MM, photograph, poses
+from tests.soak.stand import Hurried, Stand
 from tests.window.driving import SIZE, pixels, square_pair
 
 # The only constructor of this event that older versions of Qt have.
@@ -147,6 +149,76 @@ def test_the_picker_gets_the_cameras_and_cancelling_gives_them_back(cameras, emp
     until(lambda: empty_window.runner.status().kind == "camera" and empty_window.runner.frame)
 
 
+def pick(window, until, *roles):
+    window.lab.toolbar.cameras_button.click()
+    picker = until(lambda: next((each for each in window.findChildren(QDialog) if each.isVisible()), None))
+    for card, role in zip(picker.cards, roles, strict=True):
+        if card.role != role:
+            card.buttons[role].click()
+    picker.start_button.click()
+    return until(lambda: window.runner.frame)
+
+
+def test_picking_the_typed_cameras_keeps_their_calibration_and_another_order_drops_it(
+    cameras, empty_window, until
+):
+    empty_window.runner.open(0, 1, calibration=Calibration.ideal(SIZE, 150, 60))
+    until(lambda: empty_window.frame)
+    assert pick(empty_window, until, "Left", "Right").result.view.geometry
+    frame = pick(empty_window, until, "Right", "Left")
+    assert np.array_equal(frame.pair.left, cameras[1].picture(0))
+    assert frame.result.view.geometry is None
+
+
+def test_typed_indices_keep_their_cameras_when_the_numbers_shift(runner, until):
+    built_in, left, right, other = (ScriptedCamera(level=level, sizes=(SIZE,)) for level in (10, 20, 30, 40))
+    with plugged_in(built_in, left, right, other):
+        runner.open(1, 2)
+        until(lambda: runner.pair)
+        built_in.unplug()
+        runner.configure(runner.settings.changed("source", swap=True))  # which reopens them
+        pair = until(lambda: runner.pair)
+        assert (pair.left.mean(), pair.right.mean()) == (right.level, left.level)
+        runner.release()
+        until(lambda: runner.released)
+
+
+def test_long_camera_names_leave_room_for_what_they_deliver(cameras, empty_window, until):
+    for camera in cameras:
+        camera.name = "HD Pro Webcam C920: HD Pro Webcam C920"
+    empty_window.runner.open(0, 1)
+    summary = empty_window.lab.toolbar.source_summary
+    until(lambda: "skew" in summary.text)
+    assert summary.shown_text() == summary.text
+
+
+def test_a_board_calibration_comes_back_to_the_lab_in_metres(cameras, empty_window, until, tmp_path):
+    window, pairs = empty_window, [photograph(Board(), *pose) for pose in poses(7)]
+
+    def hold(pair):
+        for camera, eye in zip(cameras, (pair.left, pair.right), strict=True):
+            camera.picture = lambda _, eye=eye: eye
+
+    hold(pairs[0])
+    window.runner.configure(window.runner.settings.changed("rig", baseline_mm=200, max_megapixels=0.08))
+    window.runner.opener = lambda *specs, settings: Hurried(open_source(*specs, settings=settings), haste=8)
+    window.runner.open(0, 1)
+    until(window.lab.toolbar.calibrate_button.isEnabled)
+    window.lab.toolbar.calibrate_button.click()
+    page = window.calibration_page
+    for count, pair in enumerate(pairs, 1):
+        hold(pair)
+        until(lambda count=count: page.state.text().startswith(f"{count} captured"))
+    page.calibrate_button.click()
+    until(page.save_button.isEnabled)
+    page.save_button.click()
+    answer_dialog(window, tmp_path / "rig.yml")
+    assert window.lab.isVisible()
+    assert (tmp_path / "rig.yml").is_file()
+    geometry = until(lambda: window.frame and window.frame.result.view.geometry)
+    assert geometry.baseline_mm == pytest.approx(BASELINE_MM, abs=1)
+
+
 def test_snapshot_and_cloud_are_saved_where_asked(window, tmp_path):
     window.lab.save_snapshot()
     answer_dialog(window, tmp_path / "shot")
@@ -188,8 +260,11 @@ def test_a_bump_is_told_in_words_and_can_be_undone(empty_window, qtbot, until):
         runner.open(0, 1)
         until(lambda: card.words.colour == theme.GOOD and empty_window.frame.result.time_s > 2)
         assert not card.undo_button.isVisible()
+        empty_window.lab.choose("eyes")
+        until(lambda: card.visibleRegion().isEmpty())
         stand.bump = 2.0, 0.03
         until(card.undo_button.isVisible)
+        assert not card.undo_button.visibleRegion().isEmpty()
         assert "bump" in card.words.text.lower()
         qtbot.mouseClick(card.undo_button, LEFT)
         until(lambda: empty_window.frame and empty_window.frame.result.view.alignment.state == "undone")

@@ -1,5 +1,6 @@
 import json
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -58,6 +59,36 @@ main()
 def test_quit_after_ends_a_run_whatever_it_is_doing():
     run = python("-m", "stereolive", "--exhibit", "depth", "--quit-after", 0.1)
     assert (run.returncode, "Traceback" in run.stderr) == (0, False)
+
+
+def test_a_thread_inside_the_compiler_is_not_waited_for_and_a_failure_is_still_told(tmp_path):
+    script = """
+import atexit, threading
+from stereolive.cli import main
+from stereolive.runner import models
+
+atexit.register(print, "orderly")
+models.compile_models = threading.Event().wait
+main()
+"""
+    run = python("-c", script, tmp_path / "gone.avi")
+    assert (run.returncode, run.stdout) == (1, "")
+    assert "gone.avi" in run.stderr
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc keeps a heap for each thread")
+def test_the_windows_threads_share_one_heap():
+    script = """
+import ctypes, threading
+from stereolive.app.launch import application
+
+application()
+thread = threading.Thread(target=bytearray, args=(50_000,))
+thread.start()
+thread.join()
+ctypes.CDLL(None).malloc_stats()
+"""
+    assert python("-c", script).stderr.count("Arena ") == 1
 
 
 def test_ctrl_c_inside_a_qt_callback_at_start_up_is_not_lost():

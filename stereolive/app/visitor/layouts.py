@@ -11,6 +11,10 @@ BRAIN = QRectF(50, 768, 1500, 64)
 TABS = QRectF(50, 836, 1210, 36)
 BADGE = QRectF(1270, 836, 280, 36)
 SMALL_PRINT = QRectF(50, 875, 1500, 23)
+# Until the models are ready:
+PREVIEW_EYES = QRectF(180, 122, 608, 456), QRectF(812, 122, 608, 456)
+PREVIEW_HEADLINE = QRectF(180, 600, 1240, 80)
+PREVIEW_MESSAGE = QRectF(180, 680, 1240, 60)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from stereolive.app.visitor.captions import Captions
 from stereolive.app.visitor.charts import paint_chart
 from stereolive.app.visitor.display import RING_SHARE, Display
 from stereolive.app.visitor.layouts import LAYOUTS, POSTER, STAGE
-from stereolive.frames import Image
+from stereolive.frames import Image, RawPair
 from stereolive.render import palette
 
 _TITLE_COLOURS = {
@@ -48,7 +48,14 @@ class Poster:
             layout.mirrored_places.get(picture, picture) if self.kind == "camera" else picture
         ]
 
-    def paint(self, painter: QPainter, size: QSize, dirty: QRect, display: Display | None) -> None:
+    def paint(
+        self,
+        painter: QPainter,
+        size: QSize,
+        dirty: QRect,
+        display: Display | None,
+        preview: RawPair | None = None,
+    ) -> None:
         painter.fillRect(dirty, tint(palette.BACKGROUND))
         painter.setTransform(poster_to_screen(size))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -57,6 +64,8 @@ class Poster:
             self._paint_words(brush)
         if display:
             self._paint_display(brush, display)
+        elif preview:
+            self._paint_preview(brush, preview)
         else:
             self._paint_message(brush)
 
@@ -101,16 +110,25 @@ class Poster:
         brush.text(panel.adjusted(80, 270, -80, -280), headline, 44, colour, bold=True)
         brush.text(panel.adjusted(160, 360, -160, -110), self.message, 25)
 
+    def _paint_preview(self, brush: Brush, pair: RawPair) -> None:
+        areas = layouts.PREVIEW_EYES[:: -1 if self.kind == "camera" else 1]
+        for name, area, image in zip(("left", "right"), areas, (pair.left, pair.right), strict=True):
+            self._paint_titled(brush, name, area, image)
+        brush.text(layouts.PREVIEW_HEADLINE, brush.say("waiting"), 44, palette.ACCENT, bold=True)
+        brush.text(layouts.PREVIEW_MESSAGE, self.message, 22, palette.MUTED)
+
+    def _paint_titled(self, brush: Brush, name: str, area: QRectF, image: Image, glow: float = 0.0) -> None:
+        colour = _TITLE_COLOURS.get(name, palette.TEXT)
+        self._paint_picture(brush, area, image)
+        if name in _TITLE_COLOURS:
+            brush.outline(area, tint(colour, 0.6 + glow), 3 + 11 * glow)
+        title = QRectF(area.x() + 12, area.y() + 12, area.width() - 24, 34)
+        brush.pill(title, brush.say(name), 19, colour, align=LEFT)
+
     def _paint_display(self, brush: Brush, display: Display) -> None:
         layout = LAYOUTS[self.exhibit]
         for name, image in display.pictures.items():
-            area, colour = self.place(name), _TITLE_COLOURS.get(name, palette.TEXT)
-            self._paint_picture(brush, area, image)
-            if name in _TITLE_COLOURS:
-                glow = display.glow.get(name, 0.0)
-                brush.outline(area, tint(colour, 0.6 + glow), 3 + 11 * glow)
-            title = QRectF(area.x() + 12, area.y() + 12, area.width() - 24, 34)
-            brush.pill(title, brush.say(name), 19, colour, align=LEFT)
+            self._paint_titled(brush, name, self.place(name), image, display.glow.get(name, 0.0))
         for x, y, direction in layout.arrows:
             brush.chevron(x, y, direction, tint(palette.MUTED))
         if display.ring:

@@ -15,6 +15,7 @@ from stereolive.app.visitor.display import Display
 from stereolive.app.visitor.layouts import EXHIBITS, STAGE
 from stereolive.app.visitor.poster import Poster, poster_to_screen
 from stereolive.errors import SettingsError
+from stereolive.frames import RawPair
 from stereolive.runner import Frame, Runner, Session
 from stereolive.settings import Settings
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from stereolive.pipeline import Result
 
 OWNER = "visitor"
-STATUS_MS = 250
+STATUS_MS = 125
 # A third of the lab's angle a pixel: a visitor at the stand is then fused, and a toy splits at arm's length.
 EXHIBIT_SETTINGS = Settings().changed("fusion", arcmin_per_px=2.0)
 
@@ -56,6 +57,7 @@ class VisitorView(QWidget):
     def __init__(self, runner: Runner, name: str = EXHIBITS[0], parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.display: Display | None = None
+        self.preview: RawPair | None = None  # the eyes as they arrive, until the models are ready
         self.poster = Poster(name, load_captions())
         self._runner = runner
         self._lab: Session | None = None
@@ -99,7 +101,7 @@ class VisitorView(QWidget):
             self._awake.close()
             self._runner.draw(OWNER, {})
             self._runner.restore(self._lab)
-            self._lab = self.display = None
+            self._lab = self.display = self.preview = None
 
     def show_frame(self, frame: Frame | None) -> None:
         """A picture drawn for an earlier exhibit or source is never shown."""
@@ -111,8 +113,8 @@ class VisitorView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            self.poster.paint(painter, self.size(), event.rect(), self.display)
-        if self.display:
+            self.poster.paint(painter, self.size(), event.rect(), self.display, self.preview)
+        if self.display or self.preview:
             self.painted.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -184,8 +186,9 @@ class VisitorView(QWidget):
             notice=self._source_problem or captions.problem or self._alignment_problem(),
             lowered=status.lowered,
         )
-        if poster != self.poster:
-            self.poster = poster
+        preview = self._runner.pair if status.preparing and not faulty else None
+        if poster != self.poster or preview is not self.preview:
+            self.poster, self.preview = poster, preview
             self.update()
 
     def _alignment_problem(self) -> str:
