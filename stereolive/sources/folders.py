@@ -103,7 +103,7 @@ def _pictures(origin: Path, paths: Iterable[Path]) -> list[Path]:
 
 def _among(origin: Path, paths: Iterable[Path]) -> list[Eye]:
     files = sorted(_pictures(origin, paths), key=natural_key)
-    images = [path for path in files if path.suffix.lower() in IMAGE_SUFFIXES]
+    images = _without_previews([path for path in files if path.suffix.lower() in IMAGE_SUFFIXES])
     videos = [path for path in files if path.suffix.lower() in VIDEO_SUFFIXES]
     if not files:
         raise SourceError(f"Found no images or videos in {origin}. Check the folder or pattern.")
@@ -118,6 +118,12 @@ def _among(origin: Path, paths: Iterable[Path]) -> list[Eye]:
     raise SourceError(
         f"{origin} holds {len(videos)} videos. Name the one to play, or the left and the right."
     )
+
+
+def _without_previews(images: list[Path]) -> list[Path]:
+    """Stereo cameras save a one-eyed JPEG of the same name beside each MPO."""
+    stereo = {path.with_suffix("") for path in images if path.suffix.lower() == ".mpo"}
+    return [path for path in images if path.suffix.lower() != ".jpg" or path.with_suffix("") not in stereo]
 
 
 def _sides(paths: list[Path]) -> list[list[Path]]:

@@ -223,3 +223,12 @@ def test_the_same_file_for_both_eyes_plays_and_says_so(tmp_path):
     with open_source(path, path) as source:
         assert numbers(source) == [(1, 1)]
         assert "given for both eyes" in notes_of(source)
+
+
+def test_a_stereo_camera_s_card_plays_its_mpos_and_not_their_previews(tmp_path):
+    for number in (1, 2):
+        left, right = (Pillow.fromarray(numbered(eye)) for eye in (number, 10 + number))
+        left.save(tmp_path / f"DSCF{number}.MPO", save_all=True, append_images=[right])
+        left.save(tmp_path / f"DSCF{number}.JPG")
+    with open_source(tmp_path) as source:
+        assert numbers(source) == [(1, 11), (2, 12)]
