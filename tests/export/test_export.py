@@ -1,6 +1,7 @@
 import csv
 import errno
 import json
+import re
 import threading
 from dataclasses import fields, replace
 from pathlib import Path
@@ -120,6 +121,9 @@ def test_version_1_keeps_its_keys_and_columns(out):
     assert set(old) <= set(new)
     for name in ("frames.csv", "weights.csv"):
         assert set(rows(FIXTURE / name)[0]) <= set(rows(out / name)[0])
+    old_header, vertices = ply(FIXTURE / "cloud.ply")
+    assert vertices["position"].tolist() == [[0, 0, 1], [0.5, -0.25, 2]]
+    assert re.sub(r"vertex \d+", "vertex 2", ply(out / "cloud" / "000000.ply")[0]) == old_header
 
 
 @pytest.mark.parametrize("failure", [SourceError("damaged"), KeyboardInterrupt()])

@@ -135,4 +135,5 @@ def test_the_command_prints_the_test_and_draws_beside_earlier_results(tmp_path, 
     results = json.loads((out / "results.json").read_text())
     assert f"left out  {results['left_out_r']:.3f}" in capsys.readouterr().out
     assert (results["version"], results["parameters"], results["rejected"]) == (1, 45, False)
+    assert set(json.loads(SAMPLE.with_name("separability-v1.json").read_text())) <= set(results)
     assert {path.name for path in out.iterdir()} == {"histograms.png", "histograms.svg", "results.json"}
