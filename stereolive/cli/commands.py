@@ -3,6 +3,7 @@
 import difflib
 import os
 import re
+import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
@@ -30,7 +31,8 @@ HOME_MARK = re.compile(r"^(--[\w-]+=)?~(?=[/\\])")
 
 
 def run(arguments: Sequence[str]) -> None:
-    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")  # our own messages name the file and the next step
+    if "cv2" not in sys.modules:  # it reads this once
+        os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")  # our own messages name the file and the next step
     words = [HOME_MARK.sub(lambda found: f"{found[1] or ''}{Path.home()}", word) for word in arguments]
     if words and words[0] not in COMMANDS and words[0].isalpha() and not os.path.lexists(words[0]):
         # Any other first word is a source for the window, which would open only to say that it is missing.
