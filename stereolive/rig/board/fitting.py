@@ -12,9 +12,8 @@ from stereolive.rig.calibration import Calibration
 from stereolive.rig.camera import Camera, LensModel, Size, pinhole_matrix
 
 STOP = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 1e-6
-FISHEYE_FLAGS = (
-    cv2.fisheye.CALIB_USE_INTRINSIC_GUESS | cv2.fisheye.CALIB_RECOMPUTE_EXTRINSIC | cv2.fisheye.CALIB_FIX_SKEW
-)
+# OpenCV 5.0 has these flags only here, and not in cv2.fisheye.
+FISHEYE_FLAGS = cv2.CALIB_USE_INTRINSIC_GUESS | cv2.CALIB_RECOMPUTE_EXTRINSIC | cv2.CALIB_FIX_SKEW
 IDEAL = np.eye(3)
 
 
@@ -28,7 +27,7 @@ class Lens:
 
 # From the fewest free terms to the most.
 PLAIN = Lens("pinhole, 2 terms", "pinhole", 5, cv2.CALIB_FIX_K3 | cv2.CALIB_ZERO_TANGENT_DIST)
-FISHEYE = Lens("fisheye, 2 terms", "fisheye", 4, cv2.fisheye.CALIB_FIX_K3 | cv2.fisheye.CALIB_FIX_K4)
+FISHEYE = Lens("fisheye, 2 terms", "fisheye", 4, cv2.CALIB_FIX_K3 | cv2.CALIB_FIX_K4)
 LENSES = (
     PLAIN,
     FISHEYE,
