@@ -1,10 +1,11 @@
 import threading
+from itertools import islice
 
 import cv2
 import numpy as np
 import pytest
 
-from stereolive import stimuli
+from stereolive import open_source, stimuli
 from stereolive.frames import RawPair
 from stereolive.rig import Calibration, Rectifier, load_calibration
 from stereolive.rig.aligner import Aligner
@@ -261,9 +262,9 @@ def test_real_video_is_aligned(data, calibrated):
     folder = data / "video" / "lenacv-office"
     calibration = load_calibration(folder / "stereo_cam.yml") if calibrated else None
     rectifier = Rectifier(calibration, RigSettings(baseline_mm=60))
-    videos = [cv2.VideoCapture(str(folder / f"{side}_video.avi")) for side in ("left", "right")]
-    for _ in range(22):
-        view = play(rectifier, *(video.read()[1] for video in videos))
+    with open_source(*sorted(folder.glob("*.avi"))) as source:
+        for pair in islice(source, 22):
+            view = play(rectifier, pair.left, pair.right)
     assert row_error_px(view.left, view.right) < 0.4
     assert (view.geometry is not None) == calibrated
     assert view.search_px == (0, 127)
