@@ -132,12 +132,13 @@ def launch(
     window = _Run(runner, unattended)
     window.show()
     app.processEvents()
-    runner.open(*specs, source_settings=settings.source, calibration=calibration, with_saved=with_saved)
-    if exhibit:
-        window.start_exhibit(exhibit)
-    if unattended.quit_after_s is not None:
-        QTimer.singleShot(round(1000 * unattended.quit_after_s), window, window.close)
-    app.exec()
+    if window.isVisible():  # an early Ctrl-C has closed it already, and nothing would end the loop
+        runner.open(*specs, source_settings=settings.source, calibration=calibration, with_saved=with_saved)
+        if exhibit:
+            window.start_exhibit(exhibit)
+        if unattended.quit_after_s is not None:
+            QTimer.singleShot(round(1000 * unattended.quit_after_s), window, window.close)
+        app.exec()
     if window.failure:
         raise window.failure
 

@@ -91,12 +91,15 @@ ctypes.CDLL(None).malloc_stats()
     assert python("-c", script).stderr.count("Arena ") == 1
 
 
-def test_ctrl_c_inside_a_qt_callback_at_start_up_is_not_lost():
-    script = """
+@pytest.mark.parametrize("poll_ms", [0, 200], ids=["seen before the event loop", "seen inside it"])
+def test_ctrl_c_inside_a_qt_callback_at_start_up_is_not_lost(poll_ms):
+    script = f"""
 import signal
+from stereolive.app import window
 from stereolive.app.controls import Control
 from stereolive.cli import main
 
+window.POLL_MS = {poll_ms}
 Control.eventFilter = lambda *_: bool(signal.raise_signal(signal.SIGINT))
 main()
 """
