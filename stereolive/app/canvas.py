@@ -9,16 +9,11 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from stereolive.app import legend, theme
 from stereolive.frames import Image
-from stereolive.render.picture import Picture, Rect
+from stereolive.render.picture import Picture, Rect, halved_towards
 
 HEADER_EM = 1.9
 NOTE_INTERVAL_S = 0.25  # figures that change faster cannot be read
 LARGEST_RESIZE_PIXELS = 2_100_000  # beyond this the painter's own enlargement is sharp enough, and cheaper
-
-
-def to_qimage(image: Image) -> QImage:
-    """A grey or BGR array as a QImage that owns its pixels."""
-    return _wrap(_opaque(image)).copy()
 
 
 def _opaque(image: Image) -> Image:
@@ -27,13 +22,6 @@ def _opaque(image: Image) -> Image:
 
 def _wrap(bgra: Image) -> QImage:
     return QImage(bgra.data, bgra.shape[1], bgra.shape[0], bgra.strides[0], QImage.Format.Format_RGB32)
-
-
-def halved_towards(image: Image, size: tuple[int, int]) -> Image:
-    """Halved while it stays at least `size`: the one case of area averaging that OpenCV does quickly."""
-    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
-        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return image
 
 
 def paint_image(painter: QPainter, area: QRect, image: Image, mirrored: bool = False) -> None:
@@ -60,11 +48,10 @@ class Canvas(QWidget):
     pointer_left = Signal()
     painted = Signal()
 
-    def __init__(self, title: str = "", parent: QWidget | None = None, text_px: float = 0) -> None:
+    def __init__(self, title: str = "", parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.title = title
-        self.text_px = text_px or theme.px(theme.TEXT_PX)
-        self.mirrored = False
+        self.text_px = theme.px(theme.TEXT_PX)
         self.top_aligned = False  # lines up the titles of neighbours
         self.marker: tuple[float, float] | None = None  # fractions of the scene
         self.picture: Picture | None = None
@@ -128,7 +115,7 @@ class Canvas(QWidget):
                 painter.fillRect(self.rect(), QColor(theme.BACKGROUND))
                 self._paint_surround(painter, area)
             if self.picture and not area.isEmpty():
-                paint_image(painter, area, self.picture.image, self.mirrored)
+                paint_image(painter, area, self.picture.image)
                 painter.setClipRect(area)
                 self._paint_marks(painter, area, self.picture)
                 self.painted.emit()
@@ -150,7 +137,7 @@ class Canvas(QWidget):
             return None
         across, down = (point.x() - area.x()) / area.width(), (point.y() - area.y()) / area.height()
         height, width = self.picture.image.shape[:2]
-        return self.picture.locate((1 - across if self.mirrored else across) * width, down * height)
+        return self.picture.locate(across * width, down * height)
 
     def _paint_surround(self, painter: QPainter, area: QRect) -> None:
         em = self.text_px
@@ -183,16 +170,14 @@ class Canvas(QWidget):
         panels = picture.panels or (Rect(0, 0, width, height),)
 
         def place(x: float, y: float) -> QPointF:
-            return QPointF(area.x() + scale * (width - x if self.mirrored else x), area.y() + scale * y)
+            return QPointF(area.x() + scale * x, area.y() + scale * y)
 
         if picture.labels:
             painter.setFont(theme.font(0.9 * self.text_px))
             painter.setPen(QColor(theme.TEXT))
         for label in picture.labels:
-            # Mirrored, a panel's label still belongs at its left edge on the screen.
-            ends = (p.x + p.width for p in panels if self.mirrored and (p.x, p.y) == (label.x, label.y))
             size = painter.fontMetrics().horizontalAdvance(label.text) + self.text_px, 1.5 * self.text_px
-            corner = place(next(ends, label.x), label.y)
+            corner = place(label.x, label.y)
             box = QRectF(corner.x(), corner.y(), *size)
             painter.fillRect(box, QColor(0, 0, 0, 170))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, label.text)

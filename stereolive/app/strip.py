@@ -8,11 +8,12 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from stereolive.app import pages, theme
-from stereolive.app.canvas import halved_towards, paint_image
+from stereolive.app.canvas import paint_image
 from stereolive.app.cloud import Viewpoint
 from stereolive.app.pages import PAGES, Page
 from stereolive.app.widgets import bar, column, tooltip
 from stereolive.frames import Image
+from stereolive.render.picture import halved_towards
 from stereolive.runner import Runner
 
 if TYPE_CHECKING:

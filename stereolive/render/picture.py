@@ -89,6 +89,14 @@ def blank(size: tuple[int, int], colour: Colour = palette.BACKGROUND) -> Image:
     return np.repeat(row, size[1], axis=0)
 
 
+def halved_towards(image: Image, size: tuple[int, int]) -> Image:
+    """Halved while it stays at least `size`: the one case of area averaging that OpenCV does quickly."""
+    while image.shape[1] >= 2 * size[0] and len(image) >= 2 * size[1]:
+        even = image[: len(image) // 2 * 2, : image.shape[1] // 2 * 2]
+        image = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return image
+
+
 def tiled(
     images: Sequence[Image],
     titles: Sequence[str],

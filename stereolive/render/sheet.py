@@ -12,7 +12,7 @@ from PIL import ImageDraw, ImageFont
 from stereolive.frames import Image
 from stereolive.render import palette
 from stereolive.render.palette import Colour
-from stereolive.render.picture import Legend, Picture, Rect, blank
+from stereolive.render.picture import Legend, Picture, Rect, blank, halved_towards
 
 MARGIN_PX = 12
 TITLE_PX = 30
@@ -38,14 +38,14 @@ def draw_cell(sheet: Image, cell: Rect, title: str, picture: Picture) -> None:
     area = sheet[cell.y : cell.y + cell.height, cell.x : cell.x + cell.width]
     end = write(area, title, 0, 6, size_px=16) + MARGIN_PX
     note = _shortened(picture.note, cell.width - end)
-    write(area, note, cell.width, 9, colour=palette.MUTED, anchor=1)
+    write(area, note, end, 9, colour=palette.MUTED)
     room = cell.height - TITLE_PX - LEGEND_PX * bool(picture.legend)
     height, width = picture.image.shape[:2]
     factor = min(cell.width / width, room / height)
     size = max(1, round(width * factor)), max(1, round(height * factor))
     x, y = (cell.width - size[0]) // 2, TITLE_PX + (room - size[1]) // 2
     shown = area[y : y + size[1], x : x + size[0]]
-    shown[:] = _resized(picture.image, size)
+    shown[:] = cv2.resize(halved_towards(picture.image, size), size)
     for label in picture.labels:
         write(shown, label.text, round(label.x * factor) + 4, round(label.y * factor) + 4, on=palette.PANEL)
     if picture.legend:
@@ -74,14 +74,6 @@ def write(
     target = image[y : y + len(plate), x : x + plate.shape[1]]
     target[:] = plate[: len(target), : target.shape[1]]
     return x + plate.shape[1]
-
-
-def _resized(image: Image, size: tuple[int, int]) -> Image:
-    # OpenCV's area filter is quick only for an exact halving.
-    while image.shape[1] >= 2 * size[0] and len(image) >= 2 * size[1]:
-        even = image[: len(image) // 2 * 2, : image.shape[1] // 2 * 2]
-        image = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return image if image.shape[1::-1] == size else cv2.resize(image, size)
 
 
 @lru_cache(8)
