@@ -145,7 +145,9 @@ class Day:
             counts.append([len(list((ME / name).iterdir())) for name in ("task", "fd")])
         self._wait(lambda: self._latencies_ms)
         gc.collect()
-        memory_mb = int((ME / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+        # Not pages of libraries: the system drops those as it likes, which would hide a leak.
+        resident, of_files = map(int, (ME / "statm").read_text().split()[1:3])
+        memory_mb = (resident - of_files) * os.sysconf("SC_PAGE_SIZE") / 1e6
         threads, handles = np.min(counts, axis=0).tolist()
         return Health(self.frames, memory_mb, threads, handles, median(self._latencies_ms))
 
@@ -190,8 +192,10 @@ def problems(readings, *, judge_latency):
         limits["latency_ms"] = lambda early: 1.25 * early + 5  # the window looks for a frame every 5 ms
     found = []
     for name, limit in limits.items():
+        # Qt's pooled threads come and go, while a leak raises the least that is ever seen.
+        typical = min if name in ("threads", "handles") else median
         early, late = (
-            median(getattr(each, name) for each in part) for part in (settled[:span], settled[-span:])
+            typical(getattr(each, name) for each in part) for part in (settled[:span], settled[-span:])
         )
         if late > limit(early):
             found.append(f"{name} grew from {early:.4g} to {late:.4g}")
