@@ -82,9 +82,8 @@ def main(folder):
         day, end_s = Day(FULL, 1, REAL_TIME_EPISODE_FRAMES, folder), time.monotonic() + 60 * asked.minutes
         found += live_through("Real time", day, lambda _: time.monotonic() >= end_s, judge_latency)
     found += restart(asked.restarts)
-    print(
-        f"Peak memory, libraries included: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6:.0f} MB"
-    )
+    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+    print(f"Peak memory, libraries included: {peak_mb:.0f} MB")
     print("\n".join(f"FAILED: {problem}" for problem in found) or "Passed.")
     return bool(found)
 
