@@ -5,11 +5,35 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+from stereolive.app.preflight import window_problem
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+# A bare Linux server lacks Qt's system libraries, and pytest-qt would abort the whole run.
+QT_PROBLEM = window_problem()
+NEED_QT = [
+    "window",
+    "visitor",
+    "soak",
+    "board/test_page.py",
+    "cameras/test_picker.py",
+    "papers/test_filters_panel.py",
+]
+collect_ignore = NEED_QT if QT_PROBLEM else []
+
+
+def pytest_addoption(pluginmanager):
+    if QT_PROBLEM:
+        pluginmanager.unregister(name="pytest-qt")
+
+
+def pytest_terminal_summary(terminalreporter):
+    if QT_PROBLEM:
+        terminalreporter.write_line(f"The window's tests were left out. {QT_PROBLEM}", yellow=True)
 
 
 @pytest.fixture
