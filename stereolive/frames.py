@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+import cv2
 from numpy.typing import NDArray
 
 # Named for the reader; dtypes stay open because OpenCV's stubs return unions.
@@ -11,6 +12,11 @@ Floats: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[Any]  # bool
 
 MAX_FRAME_PIXELS = 100_000_000
+
+
+def as_grey(image: Image) -> Image:
+    """A BGR image as grey; a grey one as it is."""
+    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from stereolive.disparity import DisparityMap, EnergyStereo
-from stereolive.frames import Image, RawPair
+from stereolive.frames import Image, RawPair, as_grey
 from stereolive.fusion import Fusion, FusionStage, Rivalry
 from stereolive.rig import Calibration, Rectified, Rectifier
 from stereolive.settings import Settings
@@ -99,7 +98,7 @@ class Pipeline:
     ) -> Result:
         """Run the models that follow disparity, adding their times to `stage_ms`."""
         with _timed(stage_ms, "unmixing"):
-            left, right = (cv2.cvtColor(eye, cv2.COLOR_BGR2GRAY) for eye in (view.left, view.right))
+            left, right = as_grey(view.left), as_grey(view.right)
             unmixed = self.unmixing.update(left, right, dt_s)
         with _timed(stage_ms, "fusion"):
             fused = self.fusion.update(left, right, found.disparity_px, found.valid, dt_s)

@@ -21,7 +21,8 @@ import cv2
 import stereolive as sl
 from stereolive import render
 from stereolive.disparity import tuning_curves
-from stereolive.disparity.peer import grey, make_sgbm
+from stereolive.disparity.peer import make_sgbm
+from stereolive.frames import as_grey
 from stereolive.render.cloud import draw_cloud
 from stereolive.video import VideoWriter
 
@@ -68,7 +69,7 @@ def through_python(paths):
         ms["`Pipeline.process`"].append(1000 * (time.perf_counter() - start_s))
         sgbm = make_sgbm(result.view.search_px)
         ms["SGBM alone, same size and range"].append(
-            timed_ms(sgbm.compute, grey(result.left), grey(result.right))
+            timed_ms(sgbm.compute, as_grey(result.left), as_grey(result.right))
         )
         for stage, taken_ms in result.stage_ms.items():
             ms[f"of which {stage}"].append(taken_ms)

@@ -12,9 +12,9 @@ import numpy as np
 
 from stereolive import stimuli
 from stereolive.disparity import EnergyStereo
-from stereolive.disparity.peer import grey, make_sgbm
+from stereolive.disparity.peer import make_sgbm
 from stereolive.disparity.variants import VARIANTS
-from stereolive.frames import Image, RawPair
+from stereolive.frames import Image, RawPair, as_grey
 from stereolive.pipeline import Pipeline
 from stereolive.rig import Calibration, Camera
 
@@ -58,7 +58,7 @@ def _race(contenders: Mapping[str, Callable[[int], object]], rounds: int) -> Tim
 
 
 def _opencv(matcher: cv2.StereoMatcher, clip: Clip) -> Callable[[int], object]:
-    return lambda index: matcher.compute(*map(grey, clip(index)))
+    return lambda index: matcher.compute(*map(as_grey, clip(index)))
 
 
 def _update(stereo: EnergyStereo, clip: Clip, index: int) -> None:

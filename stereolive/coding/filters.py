@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from stereolive import ica
 from stereolive.coding.channels import verge
 from stereolive.errors import StereoliveError
+from stereolive.frames import as_grey
 
 PATCH_PX = 8
 FILTER_COUNT = 64
@@ -78,7 +79,7 @@ def learn_filters(
 
 def reduced_grey(picture: np.ndarray) -> np.ndarray:
     """The picture as the filters see it: grey, and at most `WIDTH_PX` wide."""
-    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else picture
+    grey = as_grey(picture)
     height, width = grey.shape
     if width <= WIDTH_PX:
         return grey

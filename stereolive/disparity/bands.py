@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from stereolive.disparity.layout import BLOCK, SUBPIXELS, WORDS, aligned_zeros, 
 from stereolive.disparity.pooling import EVIDENCE, MARGIN, MAX_EVIDENCE, WINNER, pool_and_read
 from stereolive.disparity.refine import HALO_ROWS, mend, smooth
 from stereolive.disparity.result import DisparityMap
+from stereolive.disparity.retina import Retina
 from stereolive.disparity.steady import steady
 from stereolive.disparity.tuning import Search, Tuning
 from stereolive.frames import Floats
@@ -30,6 +32,10 @@ class Views:
     right: Floats
     guide: Floats
     memory: "Memory | None" = None
+
+    @classmethod
+    def of(cls, eyes: tuple[Retina, Retina], memory: "Memory | None" = None) -> Self:
+        return cls(eyes[0].picture, eyes[1].picture, eyes[0].guide, memory)
 
 
 def split_rows(search: Search) -> list[range]:

@@ -71,7 +71,7 @@ class EnergyStereo:
         images, space = self._accept(left, right)
         self._glancing = eyes = self._glancing or space.new_eyes()
         _look(eyes, images, Retina.replace)
-        return self._match(space, Views(eyes[0].picture, eyes[1].picture, eyes[0].guide))
+        return self._match(space, Views.of(eyes))
 
     def update(self, left: Image, right: Image, dt_s: float) -> DisparityMap:
         """Match the pair that follows the last by `dt_s`, averaging wherever the scene kept still."""
@@ -91,7 +91,7 @@ class EnergyStereo:
         if not eyes[1].remembers:
             eyes[0].forget()
         memory.advance(dt_s)
-        return self._match(space, Views(eyes[0].picture, eyes[1].picture, eyes[0].guide, memory))
+        return self._match(space, Views.of(eyes, memory))
 
     def _accept(self, left: Image, right: Image) -> tuple[tuple[Image, Image], "Workspace"]:
         images = checked_pair(left, right)

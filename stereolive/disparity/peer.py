@@ -5,7 +5,7 @@ import numpy as np
 
 from stereolive.disparity.layout import rounded_up
 from stereolive.disparity.result import DisparityMap
-from stereolive.frames import Floats, Image, Mask
+from stereolive.frames import Floats, Image, Mask, as_grey
 
 BLOCK_PX = 3
 
@@ -27,15 +27,13 @@ def make_sgbm(search_px: tuple[int, int]) -> cv2.StereoSGBM:
     )
 
 
-def grey(image: Image) -> Image:
-    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-
-
 def sgbm_disparity(left: Image, right: Image, search_px: tuple[int, int]) -> DisparityMap:
     """SGBM at its best: borders padded so that it answers there too, and holes filled."""
     low, high = search_px
     before, after = max(low + rounded_up(high - low + 1, 16), 0), max(-low, 0) + BLOCK_PX
-    eyes = (cv2.copyMakeBorder(grey(eye), 0, 0, before, after, cv2.BORDER_REPLICATE) for eye in (left, right))
+    eyes = (
+        cv2.copyMakeBorder(as_grey(eye), 0, 0, before, after, cv2.BORDER_REPLICATE) for eye in (left, right)
+    )
     raw_px = make_sgbm(search_px).compute(*eyes)[:, before:-after] / np.float32(16)
     valid = (raw_px >= low) & (raw_px <= high)
     filled_px = cv2.medianBlur(_farther_neighbour(raw_px, valid, high), 5)

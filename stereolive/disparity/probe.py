@@ -54,7 +54,7 @@ def tuning_curves(
     eyes, worker = space.new_eyes(), space.workers[0]
     for eye, image in zip(eyes, images, strict=True):
         eye.replace(image)
-    views = Views(eyes[0].picture, eyes[1].picture, eyes[0].guide)
+    views = Views.of(eyes)
     tuning, _ = space.tune(views, variant, pooling)
     first_row = worker.match(views, tuning, band, space.read_out)
     pooled = 1 - worker.totals[row - first_row, cell, : search.count][::-1] / np.float32(255)

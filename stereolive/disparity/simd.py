@@ -182,8 +182,8 @@ def _extreme(symbol: str) -> Emit:
     return lambda builder, dtype, a, b: builder.select(_comparison(symbol)(builder, dtype, a, b), a, b)
 
 
-def _saturating(name: str) -> Emit:
-    return lambda builder, dtype, a, b: _call(builder, f"{_sign(dtype)}{name}.sat", a.type, a, b)
+def _add_saturating(builder: Any, dtype: Any, a: Any, b: Any) -> Any:
+    return _call(builder, f"{_sign(dtype)}add.sat", a.type, a, b)
 
 
 def _average(builder: Any, dtype: Any, a: Any, b: Any) -> Any:
@@ -219,8 +219,7 @@ def _absolute(_: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 minimum = _lanewise(_extreme("<"))
 maximum = _lanewise(_extreme(">"))
-add_saturating = _lanewise(_saturating("add"))
-subtract_saturating = _lanewise(_saturating("sub"))
+add_saturating = _lanewise(_add_saturating)
 average = _lanewise(_average)  # of unsigned lanes, rounded up
 
 

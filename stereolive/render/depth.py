@@ -7,10 +7,10 @@ import numpy as np
 
 from stereolive.disparity import DisparityMap
 from stereolive.disparity.peer import sgbm_disparity
-from stereolive.frames import Image
+from stereolive.frames import Image, as_grey
 from stereolive.pipeline import Result
 from stereolive.render import palette
-from stereolive.render.paint import colourise, grey
+from stereolive.render.paint import colourise
 from stereolive.render.picture import UNKNOWN_SWATCH, Legend, Picture, Tick, ramp_stops, tiled
 from stereolive.render.scale import DepthScale, Span, span_of
 
@@ -29,7 +29,7 @@ CONFIDENCE_LEGEND = Legend(
 
 def draw_disparity(result: Result, scale: DepthScale | None = None) -> Picture:
     span = span_of(result, scale)
-    image = _painted(result.disparity, span, palette.NEARNESS_RAMP, grey(result.left), shading=0.35)
+    image = _painted(result.disparity, span, palette.NEARNESS_RAMP, as_grey(result.left), shading=0.35)
     return Picture(image, _pixel_legend(span), note=_measured(result.disparity))
 
 
@@ -49,7 +49,7 @@ def draw_depth(result: Result, scale: DepthScale | None = None) -> Picture:
 def draw_confidence(result: Result, scale: DepthScale | None = None) -> Picture:
     found = result.disparity
     image = colourise(
-        found.confidence, found.valid, (0, 1), palette.CONFIDENCE_RAMP, grey(result.left), shading=0.0
+        found.confidence, found.valid, (0, 1), palette.CONFIDENCE_RAMP, as_grey(result.left), shading=0.0
     )
     return Picture(image, CONFIDENCE_LEGEND, note=_measured(found))
 
@@ -60,7 +60,7 @@ def draw_sgbm(result: Result, scale: DepthScale | None = None) -> Picture:
     started_s = time.perf_counter()
     theirs = sgbm_disparity(result.left, result.right, (ours.min_disparity_px, ours.max_disparity_px))
     theirs_ms = 1000 * (time.perf_counter() - started_s)
-    span, shade = span_of(result, scale), grey(result.left)
+    span, shade = span_of(result, scale), as_grey(result.left)
     return tiled(
         [_painted(found, span, palette.NEARNESS_RAMP, shade, shading=0.0) for found in (ours, theirs)],
         [f"Energy model: {result.stage_ms['disparity']:.0f} ms", f"OpenCV SGBM: {theirs_ms:.0f} ms"],
@@ -82,7 +82,7 @@ def _relief(result: Result, span: Span) -> Image:
     surface = cv2.GaussianBlur(cv2.resize(found.disparity_px, size), (0, 0), 1.0)
     rise = cv2.filter2D(surface, -1, TOWARDS_LIGHT * (RELIEF_GAIN / span.width_px))
     light = cv2.convertScaleAbs(rise / (1 + np.abs(rise)), alpha=110, beta=175)
-    return cv2.copyTo(cv2.resize(light, (width, height)), found.valid.view(np.uint8), grey(result.left))
+    return cv2.copyTo(cv2.resize(light, (width, height)), found.valid.view(np.uint8), as_grey(result.left))
 
 
 def _pixel_legend(span: Span) -> Legend:

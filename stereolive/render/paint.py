@@ -13,10 +13,6 @@ from stereolive.render.palette import Colour
 HATCH_PERIOD_PX = 8
 
 
-def grey(image: Image) -> Image:
-    return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-
-
 def to_bytes(image: Floats) -> Image:
     """A non-negative float image whose white is 1, as uint8."""
     return cv2.convertScaleAbs(image, alpha=255)

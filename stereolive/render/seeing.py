@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
-from stereolive.frames import Image
+from stereolive.frames import Image, as_grey
 from stereolive.fusion import DOUBLE, FUSED, UNKNOWN, Fusion
 from stereolive.pipeline import Result
 from stereolive.render import palette
 from stereolive.render.eyes import binocular, converged_right
-from stereolive.render.paint import blend, grey, tint, to_bytes
+from stereolive.render.paint import blend, tint, to_bytes
 from stereolive.render.picture import UNKNOWN_SWATCH, Legend, Picture, Swatch
 from stereolive.render.regions import spread_states, with_ghosts
 from stereolive.render.scale import DepthScale
@@ -28,7 +28,7 @@ MATCH_CORRELATION = 0.6
 def draw_fusion(result: Result, scale: DepthScale | None = None) -> Picture:
     states = spread_states(result.fusion, result.disparity.disparity_px, result.view.seen)
     colours = palette.FUSED, palette.DOUBLE
-    image = tint(grey(result.left), (states.fused, states.double), colours, shading=0.7)
+    image = tint(as_grey(result.left), (states.fused, states.double), colours, shading=0.7)
     return Picture(image, FUSION_LEGEND, note=_describe(result.fusion))
 
 
@@ -55,7 +55,7 @@ def conflict_map(result: Result, right: Image) -> Image:
 
     A blank wall matches nowhere either, but there the eyes agree.
     """
-    left_small, right_small = (grey(cv2.resize(eye, CONFLICT_GRID)) for eye in (result.left, right))
+    left_small, right_small = (as_grey(cv2.resize(eye, CONFLICT_GRID)) for eye in (result.left, right))
     differing = cv2.blur(cv2.absdiff(left_small, right_small), (9, 9)) / np.float32(CONFLICT_CONTRAST)
     unmatched = ~(result.fusion.correlation > MATCH_CORRELATION)
     conflict = np.minimum(differing, 1) * cv2.resize(unmatched.astype(np.float32), CONFLICT_GRID)

@@ -5,9 +5,10 @@ import math
 import cv2
 
 from stereolive.coding import sum_and_difference
+from stereolive.frames import as_grey
 from stereolive.pipeline import Result
 from stereolive.render.eyes import converged_right
-from stereolive.render.paint import grey, to_bytes
+from stereolive.render.paint import to_bytes
 from stereolive.render.picture import Legend, Picture, Tick, tiled
 from stereolive.render.scale import DepthScale
 
@@ -45,7 +46,7 @@ def describe_unmixing(result: Result) -> str:
 
 def draw_channels(result: Result, scale: DepthScale | None = None) -> Picture:
     """With the eyes converged on the fixated depth, so that the difference shows what lies off it."""
-    left, right = grey(result.left), grey(converged_right(result))
+    left, right = as_grey(result.left), as_grey(converged_right(result))
     # The statistics need no more than a sample, and the pictures no more than bytes.
     stride = max(1, len(left) // 120)
     found = sum_and_difference(left[::stride, ::stride], right[::stride, ::stride])

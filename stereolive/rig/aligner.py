@@ -7,10 +7,9 @@ from collections import deque
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-import cv2
 import numpy as np
 
-from stereolive.frames import Floats, Image
+from stereolive.frames import Floats, Image, as_grey
 from stereolive.rig.correction import NO_CORRECTION, Correction, fit_correction
 from stereolive.rig.rectification import Rectification
 from stereolive.rig.status import Doubt, State
@@ -84,7 +83,7 @@ class Aligner:
 
     def look(self, first: Image, second: Image, time_s: float, *, restart: bool = False) -> Finding:
         """Take in a raw pair. `restart` says that it does not follow on from the last one."""
-        frames = [cv2.cvtColor(one, cv2.COLOR_BGR2GRAY) if one.ndim == 3 else one for one in (first, second)]
+        frames = [as_grey(first), as_grey(second)]
         if restart:
             self._dissent, self._swap_scores = 0, []
         # A camera put back after a bump may be too far from the correction to match through it.

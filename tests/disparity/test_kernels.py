@@ -33,7 +33,7 @@ class Run:
         eyes, worker = self.space.new_eyes(), self.space.workers[0]
         for eye, image in zip(eyes, self.images, strict=True):
             eye.replace(image)
-        self.views = views = Views(eyes[0].picture, eyes[1].picture, eyes[0].guide)
+        self.views = views = Views.of(eyes)
         self.tuning = adapt(variant, True, rng.uniform(0, 4), np.array([shift_px, 0, 0]))
         make_linear(self.tuning, views.left, views.right, search, worker.columns, worker.responses)
         worker.match(views, self.tuning, band, self.space.read_out)

@@ -6,7 +6,8 @@ import pytest
 
 import stereolive as sl
 from stereolive.bench import score_scene
-from stereolive.disparity.peer import grey, sgbm_disparity
+from stereolive.disparity.peer import sgbm_disparity
+from stereolive.frames import as_grey
 from stereolive.sources.benchmarks import scene_folders
 
 
@@ -44,7 +45,9 @@ def test_still_parts_of_a_video_flicker_far_less_than_with_sgbm(data):
         for pair in source:
             left, right = rig.rectify(pair.left, pair.right)
             maps = stereo.update(left, right, 1 / 15), sgbm_disparity(left, right, (0, 127))
-            now = np.array([cv2.GaussianBlur(grey(left), (0, 0), 2), *(each.disparity_px for each in maps)])
+            now = np.array(
+                [cv2.GaussianBlur(as_grey(left), (0, 0), 2), *(each.disparity_px for each in maps)]
+            )
             if last is not None:
                 change = np.abs(now - last)
                 still = cv2.dilate(change[0], np.ones((15, 15))) < 4

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from stereolive.errors import CalibrationError
-from stereolive.frames import Image, RawPair
+from stereolive.frames import Image, RawPair, as_grey
 from stereolive.rig.board.calibrate import MIN_PAIRS, calibrate_views
 from stereolive.rig.board.coverage import PLENTY_PAIRS, WANTED_PAIRS, Advice, advise, normals
-from stereolive.rig.board.detect import Corners, as_grey, count_corners, find_in_each, join, recognise
+from stereolive.rig.board.detect import Corners, count_corners, find_in_each, join, recognise
 from stereolive.rig.board.pattern import Board, BoardView
 from stereolive.rig.board.report import BoardReport
 from stereolive.rig.camera import Size, size_of

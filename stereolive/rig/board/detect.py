@@ -32,10 +32,6 @@ class Corners(NamedTuple):
     points_px: Floats
 
 
-def as_grey(image: Image) -> Image:
-    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-
-
 def find_in_each(board: Board, greys: tuple[Image, Image]) -> list[Corners | None]:
     return run_together([partial(find_corners, board, grey) for grey in greys])
 

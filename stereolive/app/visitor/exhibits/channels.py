@@ -8,10 +8,10 @@ import numpy as np
 from stereolive.app.visitor.display import Display, Shares, Verdict
 from stereolive.app.visitor.exhibits.base import Exhibit, eased, eyes
 from stereolive.coding import sum_and_difference
+from stereolive.frames import as_grey
 from stereolive.pipeline import Result
 from stereolive.render import palette
 from stereolive.render.eyes import converged_right
-from stereolive.render.paint import grey
 
 DIFFERENCE_GAIN = 0.9
 TRIM = 0.08  # of each side, where one camera's frame ends and would outshine any real difference
@@ -32,7 +32,7 @@ class Channels(Exhibit):
         rows, columns = int(TRIM * height), int(TRIM * width)
         shared_view = np.s_[rows : height - rows, columns : width - columns]
         left, right = result.left[shared_view], converged_right(result)[shared_view]
-        left_grey, right_grey = grey(left), grey(right)
+        left_grey, right_grey = as_grey(left), as_grey(right)
         found = sum_and_difference(left_grey[::4, ::4], right_grey[::4, ::4])
         # One camera is often brighter all over, which says nothing about the scene.
         neutral = 128 - DIFFERENCE_GAIN * (cv2.mean(left_grey)[0] - cv2.mean(right_grey)[0])

@@ -12,10 +12,9 @@ import numpy as np
 from stereolive.app.visitor.display import RING_SHARE, CellRecord, Display, Verdict
 from stereolive.app.visitor.exhibits.base import Exhibit, middle_disparity_px
 from stereolive.disparity.cells import POSITIONS_PX, Cell
-from stereolive.frames import Floats, Image
+from stereolive.frames import Floats, Image, as_grey
 from stereolive.pipeline import Result
 from stereolive.render import palette
-from stereolive.render.paint import grey
 
 # Lengths are shares of the picture's width. The field is coarse, so that a hand can find its peak.
 SAMPLE_WIDTHS = 1.5 / 640
@@ -101,6 +100,6 @@ def _field(view: Image, shift_px: float) -> Floats:
     samples = len(POSITIONS_PX) + FIELD_OFFSETS[-1] - FIELD_OFFSETS[0]
     size = max(1, round(samples * SAMPLE_WIDTHS * width)), max(1, round(0.7 * RING_SHARE * height))
     patch = cv2.getRectSubPix(view, size, ((width - 1) / 2 - shift_px, (height - 1) / 2))
-    rows = cv2.resize(grey(patch), (samples, FIELD_ROWS), interpolation=cv2.INTER_AREA).astype(np.float32)
+    rows = cv2.resize(as_grey(patch), (samples, FIELD_ROWS), interpolation=cv2.INTER_AREA).astype(np.float32)
     rows = (rows - rows.mean()) / max(float(rows.std()), CONTRAST_FLOOR)
     return np.array([rows[:, start - FIELD_OFFSETS[0] :][:, : len(POSITIONS_PX)] for start in FIELD_OFFSETS])

@@ -9,11 +9,11 @@ import numpy as np
 from stereolive import render
 from stereolive.app.visitor.display import Display, Turns, Verdict
 from stereolive.app.visitor.exhibits.base import Exhibit, eased, eyes
+from stereolive.frames import as_grey
 from stereolive.fusion import Rivalry
 from stereolive.fusion.fixation import TRUSTED_CORRELATION
 from stereolive.pipeline import Result
 from stereolive.render import palette
-from stereolive.render.paint import grey
 
 HISTORY_S, SAMPLE_S = 20.0, 0.05
 AGREEING_SHARE = 0.3  # of the regions
@@ -32,7 +32,7 @@ class TakingTurns(Exhibit):
         self._unsampled_s = 0.0
 
     def _advance(self, result: Result, dt_s: float) -> Display:
-        left, right = (grey(eye[::4, ::4]) / np.float32(255) for eye in (result.left, result.right))
+        left, right = (as_grey(eye[::4, ::4]) / np.float32(255) for eye in (result.left, result.right))
         dominance = self._rivalry.update(left, right, dt_s)
         matched = float(np.mean(result.fusion.correlation > TRUSTED_CORRELATION))
         # Blank views match nowhere, yet they agree.

@@ -7,10 +7,10 @@ import numpy as np
 
 from stereolive.app.visitor.display import Blends, Display, Verdict
 from stereolive.app.visitor.exhibits.base import Exhibit, eased, eyes
-from stereolive.frames import Floats, Image
+from stereolive.frames import Floats, Image, as_grey
 from stereolive.pipeline import Result
 from stereolive.render import palette
-from stereolive.render.paint import grey, to_bytes
+from stereolive.render.paint import to_bytes
 from stereolive.settings.unmixing import UnmixingSettings
 from stereolive.unmixing import Unmixing, UnmixingStage
 
@@ -68,7 +68,7 @@ def _adapted(view: Image) -> Image:
 
     Only pixels that are dark in one eye pin the factors down, and a camera sees paper's black as grey.
     """
-    light = grey(view)
+    light = as_grey(view)
     return light - np.minimum(light, np.uint8(np.quantile(light[::8, ::8], BLACK_SHARE)))
 
 
