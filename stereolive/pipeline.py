@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -72,36 +72,36 @@ class Pipeline:
 
     def reset(self) -> None:
         """Forget the past frames, but not how the cameras are aligned."""
-        self._last = None
-        self.rectifier.restart()
-        for model in (self._skew, self._stereo, self.unmixing, self.fusion, self.rivalry):
-            model.reset()
-        if self._twin:
-            self._twin.reset()
+        self._reset_to_disparity()
+        self._reset_after_disparity()
 
     def process(self, pair: RawPair) -> Result:
         """Advance every model to the pair's time. Time that runs backwards counts as a restart.
 
         Raises `ValueError`, and changes nothing, unless both pictures are uint8, and grey or BGR.
         """
+        return self.begin(pair)()
+
+    def begin(self, pair: RawPair) -> Callable[[], Result]:
+        """`process` as far as disparity. Gives the rest, which one other thread may run, once and in order."""
         pair = as_calibrated(pair, self.rectifier.calibration)
         pair = replace(pair, left=checked_bgr(pair.left, "left"), right=checked_bgr(pair.right, "right"))
         if isinstance(pair.time_s, Untimed | None):
             pair = replace(pair, time_s=self._last.time_s + UNTIMED_STEP_S if self._last else 0.0)
         dt_s = pair.time_s - self._last.time_s if self._last else 0.0
-        if pair.restart or not 0 <= dt_s < math.inf:
-            self.reset()
+        if restart := pair.restart or not 0 <= dt_s < math.inf:
+            self._reset_to_disparity()
             dt_s = 0.0
         stage_ms: dict[str, float] = {}
         with _timed(stage_ms, "rectify"):
             pair = self._skew.update(pair)
-        result = self._run(pair, dt_s, stage_ms)
+        finish = self._begin(pair, dt_s, stage_ms, restart=restart)
         self._last = pair
-        return result
+        return finish
 
     def recompute(self) -> Result | None:
         """The last pair under the current settings, without advancing time."""
-        return self._run(self._last, 0.0, {}) if self._last else None
+        return self._begin(self._last, 0.0, {})() if self._last else None
 
     def settle_distance(self, x_px: int, y_px: int, distance_m: float) -> None:
         """Set the cameras' sideways turn by how far ahead one pixel of the latest result is.
@@ -146,14 +146,33 @@ class Pipeline:
             self._shrink,
         )
 
-    def _run(self, pair: RawPair, dt_s: float, stage_ms: dict[str, float]) -> Result:
+    def _reset_to_disparity(self) -> None:
+        self._last = None
+        self.rectifier.restart()
+        self._skew.reset()
+        self._stereo.reset()
+
+    def _reset_after_disparity(self) -> None:
+        for model in filter(None, (self.unmixing, self.fusion, self.rivalry, self._twin)):
+            model.reset()
+
+    def _begin(
+        self, pair: RawPair, dt_s: float, stage_ms: dict[str, float], *, restart: bool = False
+    ) -> Callable[[], Result]:
         with _timed(stage_ms, "rectify"):
             self._fit_size(pair)
             chosen = pair.order_chosen or self.settings.source.swap is not None
             rectified = self.rectifier.process(replace(pair, order_chosen=chosen), dt_s)
-        result = self._see(rectified, dt_s, stage_ms, pair.time_s)
-        cells = self._stereo.record(result.disparity, self.electrode) if self.electrode else None
-        return replace(result, cells=cells, pinned=self._as_pinned(pair, result))
+        found = self._see(rectified, dt_s, stage_ms)
+        cells = self._stereo.record(found, self.electrode) if self.electrode else None
+
+        def finish() -> Result:
+            if restart:
+                self._reset_after_disparity()
+            result = self.perceive(rectified, found, dt_s, stage_ms, pair.time_s)
+            return replace(result, cells=cells, pinned=self._as_pinned(pair, result))
+
+        return finish
 
     def _as_pinned(self, pair: RawPair, result: Result) -> Result | None:
         """Only settings that differ cost anything, and the views are shared unless the rig's do."""
@@ -165,13 +184,15 @@ class Pipeline:
             twin = self._twin = Pipeline(self.rectifier.calibration, self.pinned, live=self._live)
         twin.wanted_shrink, twin._shrink = self.wanted_shrink, self._shrink
         if self.pinned.rig != self.settings.rig:
-            return twin._run(pair, result.dt_s, {})
-        return twin._see(result.rectified, result.dt_s, {}, pair.time_s)
+            return twin._begin(pair, result.dt_s, {})()
+        stage_ms: dict[str, float] = {}
+        found = twin._see(result.rectified, result.dt_s, stage_ms)
+        return twin.perceive(result.rectified, found, result.dt_s, stage_ms, pair.time_s)
 
-    def _see(self, rectified: Rectified, dt_s: float, stage_ms: dict[str, float], time_s: float) -> Result:
+    def _see(self, rectified: Rectified, dt_s: float, stage_ms: dict[str, float]) -> DisparityMap:
         with _timed(stage_ms, "disparity"):
-            found = self._found = self._match(rectified, dt_s)
-        return self.perceive(rectified, found, dt_s, stage_ms, time_s)
+            self._found = self._match(rectified, dt_s)
+        return self._found
 
     def _fit_size(self, pair: RawPair) -> None:
         rig, self._shrink = self.settings.rig, 1.0
@@ -197,8 +218,9 @@ class Pipeline:
             return self._stereo.update(rectified.left, rectified.right, dt_s)
         found = self._stereo.update(*rectified.coverage.filled(rectified.left, rectified.right), dt_s)
         # What only the left camera covers cannot be measured, but may still be completed.
-        seen, shown = rectified.coverage.both(found.disparity_px), found.shown & rectified.coverage.left
-        return replace(found, valid=found.valid & seen, shown=shown, confidence=found.confidence * seen)
+        unseen = found.valid > rectified.coverage.both(found.disparity_px)
+        found.valid[unseen] = found.confidence[unseen] = False
+        return replace(found, shown=found.shown & rectified.coverage.left)
 
 
 @contextmanager

@@ -235,7 +235,7 @@ class Result:
         """A flat summary for a table, in the columns of an export's frames.csv. None: not measured."""
         found, unmixing, geometry = self.disparity, self.unmixing, self.rectified.geometry
         measured = found.disparity_px[found.valid]
-        median_px = float(np.median(measured, overwrite_input=True)) if measured.size else None
+        median_px = _median(measured) if measured.size else None
         refitted = geometry if geometry and geometry.uncertainty_px else None
         states = np.bincount(self.fusion.state.ravel(), minlength=3) / self.fusion.state.size
         return {
@@ -280,6 +280,13 @@ class Result:
 
     def _repr_png_(self) -> bytes:
         return thumbnail_png(self.left, self.right, self.disparity.disparity_px, self.disparity.shown)
+
+
+def _median(values: Floats) -> float:
+    """Reorders them. NumPy's own selects several ranks at once, which takes five times as long."""
+    middle = len(values) // 2
+    values.partition(middle)
+    return float((values[middle] + values[: len(values) - middle].max()) / 2)
 
 
 def _real(number: Any) -> float | None:

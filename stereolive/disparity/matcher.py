@@ -1,12 +1,14 @@
 """`EnergyStereo`: the stages of the model, in order, over a few threads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
+from stereolive.compute import run_together
+from stereolive.disparity import scout
 from stereolive.disparity._kernels.energy import MAX_COST
 from stereolive.disparity._kernels.layout import CELL_PX, PAD, SUBPIXELS
 from stereolive.disparity._kernels.pooling import DIP, WINNER
@@ -78,90 +80,116 @@ class EnergyStereo:
     def reset(self) -> None:
         """Make the next `update` start afresh."""
         if self._space:
-            self._space.watching = None
+            self._space.reset()
 
     def compute(self, left: Image, right: Image) -> DisparityMap:
         """Match one rectified pair, uint8 grey or BGR, with no memory and leaving none."""
-        images, space = self._accept(left, right)
-        return self._match(space, look(space.glancing, images), None)
+        return self._match(left, right, None)
 
     def update(self, left: Image, right: Image, dt_s: float) -> DisparityMap:
         """Match the pair that follows the last by `dt_s`, averaging wherever the scene kept still."""
         if not dt_s >= 0:
             raise ValueError(f"dt_s is {dt_s}, but elapsed time cannot be negative")
-        memory_s = self.settings.memory_s
-        if memory_s == 0:
-            return self.compute(left, right)
-        images, space = self._accept(left, right)
-        if space.watching is None:
-            eyes = new_eyes(space.population.search)
-            space.watching = eyes, Afterimage(space.population.levels[0], eyes[0].frames, memory_s)
-            sight = look(eyes, images)
-        else:
-            sight = look(space.watching[0], images, partial(Retina.integrate, dt_s=dt_s, memory_s=memory_s))
-        eyes, last = space.watching
-        if not eyes[1].remembers:
-            eyes[0].forget()
-        last.advance(dt_s)
-        return self._match(space, sight, last)
+        return self._match(left, right, dt_s if self.settings.memory_s else None)
 
     def record(self, found: DisparityMap, electrode: Electrode) -> CellActivity:
         """The responses behind `found`, which must be the latest answer."""
         assert self._space
+        if self._space.scout:  # the cells that it passed over respond too
+            self._space.population.respond(*self._space.latest)
         return record(self._space.population, *self._space.latest, found, electrode)
 
     def log_odds(self) -> Floats:
         """For each cell of the latest answer, the read-out's log odds of being right."""
         assert self._space
-        return self._space.read_out.maps[0][ODDS, :, PAD : PAD + self._space.population.search.cells].copy()
+        return self._space.read_out.maps[0][ODDS, :, PAD : PAD + self._space.search.cells].copy()
 
-    def _accept(self, left: Image, right: Image) -> tuple[tuple[Image, Image], "Workspace"]:
+    def _match(self, left: Image, right: Image, dt_s: float | None) -> DisparityMap:
         images = checked_pair(left, right)
         height, width = images[0].shape[:2]
         search = Search.within(height, width, self.min_disparity_px, self.max_disparity_px)
-        if self._space is None or self._space.population.search != search:
-            self._space = Workspace(search)
-        return images, self._space
-
-    def _match(self, space: "Workspace", sight: Sight, last: Afterimage | None) -> DisparityMap:
-        population, settings = space.population, self.settings
-        self.on_stage("retina")
-        tuning = population.tune(sight, settings.variant, settings.pooling, settings.scales)
+        if self._space is None or self._space.search != search:
+            self._space = Workspace(search, self.settings)
+        space = self._space
+        cells = space.find_cells(images, dt_s, self.on_stage)
+        sight, tuning = space.latest
         self.noise, self.row_error_px = tuning.noise, tuning.row_error_px
-        space.latest = sight, tuning
-        self.on_stage("adaptation")
-        population.respond(sight, tuning)
-        self.on_stage("cells")
-        population.pool(tuning)
-        self.on_stage("pooling")
-        if settings.pooling and settings.surfaces:
-            cells = space.read_out.find_surfaces(tuning, last)
-            self.on_stage("surfaces")
-            found = space.read_out.draw(cells, sight, tuning)
-        else:
-            found = _bare_cells(population)
+        found = _bare_cells(space.population) if cells is None else space.read_out.draw(cells, sight, tuning)
         self.on_stage("outlines")
-        if not settings.is_whole:
+        if not self.settings.is_whole:
             found = replace(found, shown=np.ones_like(found.valid))
         return replace(found, min_disparity_px=self.min_disparity_px, max_disparity_px=self.max_disparity_px)
 
 
 class Workspace:
-    """The memory that one size and range need, kept between frames."""
+    """The stages as far as the map of cells, and the memory that they need at one size and range."""
 
     latest: tuple[Sight, Tuning]
 
-    def __init__(self, search: Search) -> None:
-        self.population = Population(search)
-        self.watching: tuple[Eyes, Afterimage] | None = None
-
-    @cached_property
-    def glancing(self) -> Eyes:
-        return new_eyes(self.population.search)
+    def __init__(self, search: Search, settings: DisparitySettings) -> None:
+        self.search, self.settings, self.population = search, settings, Population(search)
+        self.scout: Workspace | None = None
+        if settings.is_whole and search.is_large:
+            self.scout = Workspace(scout.search_for(search), settings)
+        self._watching: tuple[Eyes, Afterimage] | None = None
 
     @cached_property
     def read_out(self) -> ReadOut:
         return ReadOut(self.population, load_weights())
+
+    def reset(self) -> None:
+        self._watching = None
+        if self.scout:
+            self.scout.reset()
+
+    def find_cells(
+        self, images: Sequence[Image], dt_s: float | None, on_stage: Callable[[str], None] = lambda _: None
+    ) -> Floats | None:
+        """Without `dt_s`, from this pair alone. None if the settings leave the read-out out."""
+        population, settings = self.population, self.settings
+        # The scout is too small to share out, so it runs beside the retinas.
+        jobs: list[Callable[[], Any]] = [partial(self._look, images, dt_s)]
+        if self.scout:
+            jobs.append(partial(self.scout._spans_for, self.search, images, dt_s))
+        (sight, last), *wanted = run_together(jobs)
+        on_stage("retina")
+        tuning = population.tune(sight, settings.variant, settings.pooling, settings.scales)
+        self.latest = sight, tuning
+        on_stage("adaptation")
+        population.respond(sight, tuning, *wanted)
+        on_stage("cells")
+        population.pool(tuning)
+        on_stage("pooling")
+        if not (settings.pooling and settings.surfaces):
+            return None
+        cells = self.read_out.find_surfaces(tuning, last)
+        on_stage("surfaces")
+        return cells
+
+    @cached_property
+    def _glancing(self) -> Eyes:
+        return new_eyes(self.search)
+
+    def _look(self, images: Sequence[Image], dt_s: float | None) -> tuple[Sight, Afterimage | None]:
+        if dt_s is None:
+            return look(self._glancing, images), None
+        memory_s = self.settings.memory_s
+        if self._watching is None:
+            eyes = new_eyes(self.search)
+            self._watching = eyes, Afterimage(self.population.levels[0], eyes[0].frames, memory_s)
+            sight = look(eyes, images)
+        else:
+            sight = look(self._watching[0], images, partial(Retina.integrate, dt_s=dt_s, memory_s=memory_s))
+        eyes, last = self._watching
+        if not eyes[1].remembers:
+            eyes[0].forget()
+        last.advance(dt_s)
+        return sight, last
+
+    def _spans_for(self, whole: Search, images: Sequence[Image], dt_s: float | None) -> Floats:
+        cells = self.find_cells([scout.reduced(image) for image in images], dt_s)
+        assert cells is not None
+        return scout.wanted_spans(cells, self.search, whole)
 
 
 def _bare_cells(population: Population) -> DisparityMap:

@@ -10,7 +10,7 @@ import numpy as np
 from stereolive.compute import run_together, thread_count
 from stereolive.disparity._kernels import energy, gabor
 from stereolive.disparity._kernels.intake import halve_colours, measure_noise
-from stereolive.disparity._kernels.layout import BLOCK, PAD, WORDS, aligned_zeros, padded, rounded_up
+from stereolive.disparity._kernels.layout import BLOCK, PAD, SCOUTED, WORDS, aligned_zeros, padded, rounded_up
 from stereolive.disparity._kernels.pooling import CLAIMANT, FARTHER, pool_and_read
 from stereolive.disparity._kernels.retina import Retina
 from stereolive.disparity._kernels.vergence import measure_row_error
@@ -65,11 +65,16 @@ class Level:
     def __init__(self, search: Search, index: int) -> None:
         self.index = index
         self.rows, self.cells = -(-search.rows >> index), -(-search.cells >> index)
-        self.costs = aligned_zeros((self.rows, self.cells, search.lanes), np.uint8)
+        self.costs = aligned_zeros((self.rows, self.cells, search.stored_lanes), np.uint8)
+        self.spans = whole_spans(self.rows, self.cells, search.lanes)
         self.graded = self.costs if index else aligned_zeros(self.costs.shape, np.uint8)
         self.colours = aligned_zeros((3, self.rows, padded(self.cells)), np.int16)
         self.read_out = aligned_zeros((CLAIMANT + 1, self.rows, padded(self.cells)), np.int16)
         self.bands = split_rows(self.rows)
+
+
+def whole_spans(rows: int, cells: int, lanes: int) -> Floats:
+    return np.tile(np.array([0, lanes], np.int16), (rows, cells, 1))
 
 
 def split_rows(rows: int) -> list[tuple[int, int]]:
@@ -83,14 +88,14 @@ class Scratch:
     """One thread's working memory."""
 
     def __init__(self, search: Search) -> None:
-        cells, lanes = search.cells, search.lanes
+        cells, lanes = search.cells, search.stored_lanes
         self.columns = aligned_zeros((gabor.PAIRS, padded(search.width)), np.float32)
         stored = rounded_up(search.width, BLOCK) + 2 * gabor.RESPONSE_PAD
         self.responses = aligned_zeros((2, len(energy.SUBUNITS), gabor.PLANES, stored), np.uint16)
         self.curve = aligned_zeros((lanes,), np.uint16)
         self.totals = aligned_zeros((min(search.rows, MAX_BAND_ROWS + 2) + 1, cells, lanes), np.uint8)
         self.paths = (
-            aligned_zeros((cells + 2, lanes), np.uint8),
+            (aligned_zeros((cells + 2, lanes), np.uint8), np.zeros((cells + 2, 2), np.int16)),
             np.zeros(cells + 2, np.uint8),
             np.zeros((2, rounded_up(cells + 1, WORDS)), np.uint8),
             aligned_zeros((FARTHER + 1, padded(cells)), np.int16),
@@ -105,6 +110,7 @@ class Population:
         self.search = search
         self.levels = [Level(search, index) for index in range(LEVELS)]
         self.contrasts = aligned_zeros((gabor.SCALES, search.rows, padded(search.cells)), np.int16)
+        self._everywhere = whole_spans(-(-search.rows // SCOUTED), -(-search.cells // SCOUTED), search.lanes)
         self.scratch = [Scratch(search) for _ in self.levels[0].bands[: thread_count()]]
 
     def tune(self, sight: Sight, variant: Variant, pooling: bool, scales: int = gabor.SCALES) -> Tuning:
@@ -131,9 +137,10 @@ class Population:
         ]
         return np.sqrt(2 * np.mean(halves, axis=0))
 
-    def respond(self, sight: Sight, tuning: Tuning) -> None:
-        """Fill every level's costs and colours."""
-        self.share([partial(self._respond, sight, tuning, *band) for band in self.levels[0].bands])
+    def respond(self, sight: Sight, tuning: Tuning, wanted: Floats | None = None) -> None:
+        """Fill every level's costs and colours: at all disparities, or in the spans that a scout `wanted`."""
+        wanted = self._everywhere if wanted is None else wanted
+        self.share([partial(self._respond, sight, tuning, wanted, *band) for band in self.levels[0].bands])
         colours = sight.guide
         for level in self.levels:
             halve_colours(colours, level.cells, level.colours)
@@ -153,6 +160,7 @@ class Population:
         graded = level.graded if tuning.variant_index == NORMALISED else level.costs
         pool_and_read(
             level.costs,
+            level.spans,
             graded,
             level.colours,
             *extent,
@@ -162,7 +170,9 @@ class Population:
             level.read_out,
         )
 
-    def _respond(self, sight: Sight, tuning: Tuning, start: int, stop: int, thread: int) -> None:
+    def _respond(
+        self, sight: Sight, tuning: Tuning, wanted: Floats, start: int, stop: int, thread: int
+    ) -> None:
         (finest, wider), scratch = self.levels[:2], self.scratch[thread]
         energy.cell_costs(
             sight.left,
@@ -178,15 +188,17 @@ class Population:
             scratch.curve,
             start,
             stop,
+            wanted,
+            finest.spans,
             self.contrasts,
             finest.costs,
             finest.graded,
         )
-        energy.widen_fields(finest.costs, start // 2, (stop + 1) // 2, wider.costs)
+        energy.widen_fields(finest.costs, finest.spans, start // 2, (stop + 1) // 2, wider.costs, wider.spans)
 
     def _pool_widest(self, tuning: Tuning, thread: int) -> None:
         for finer, level in pairwise(self.levels[1:]):
-            energy.widen_fields(finer.costs, 0, level.rows, level.costs)
+            energy.widen_fields(finer.costs, finer.spans, 0, level.rows, level.costs, level.spans)
             for band in level.bands:
                 self.pool_band(tuning, level, *band, thread)
 

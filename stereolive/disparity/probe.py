@@ -58,7 +58,8 @@ def tuning_curves(
 
     disparities_px = np.arange(search.low_px, search.high_px + 1)
     excitatory, suppressive = (
-        each[cell] for each in row_energies(population, sight, tuning, row, disparities_px)
+        each[0]
+        for each in row_energies(population, sight, tuning, row, disparities_px, slice(cell, cell + 1))
     )
     in_view = (x - disparities_px >= 0) & (x - disparities_px < width)
     response = cell_response(variant, excitatory, suppressive)

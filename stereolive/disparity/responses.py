@@ -37,16 +37,22 @@ def population_response(
 
 
 def row_energies(
-    population: Population, sight: Sight, tuning: Tuning, row: int, disparities_px: Floats
+    population: Population,
+    sight: Sight,
+    tuning: Tuning,
+    row: int,
+    disparities_px: Floats,
+    cells: slice = slice(None),
 ) -> tuple[Floats, Floats]:
     """``|L + R|^2`` and ``|L - R|^2`` along a row of cells, each (cells, disparities); 0 out of view."""
     width, subunits = population.search.width, np.arange(len(energy.SUBUNITS))
     columns = np.minimum(np.arange(width)[:, None] + energy.SUBUNITS[:, 2], width - 1)
     channels = gabor.unpack(population.fields(sight, tuning.eyes, row), width).astype(np.float32)
     # For a cell that starts at each column, all its subunits' channels. Their sums are exact in float32.
-    left, right = (eye[subunits, :, columns].reshape(width, -1) for eye in channels)
-    left = left[::CELL_PX]
-    partners = np.arange(0, width, CELL_PX)[:, None] - disparities_px
+    starts = np.arange(0, width, CELL_PX)[cells]
+    left = channels[0][subunits, :, columns[starts]].reshape(len(starts), -1)
+    right = channels[1][subunits, :, columns].reshape(width, -1)
+    partners = starts[:, None] - disparities_px
     in_view, partners = (partners >= 0) & (partners < width), partners.clip(0, width - 1)
     monocular = (left**2).sum(axis=1)[:, None] + (right**2).sum(axis=1)[partners]
     binocular = 2 * np.take_along_axis(left @ right.T, partners, axis=1)

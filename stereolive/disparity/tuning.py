@@ -60,6 +60,16 @@ class Search:
     def lanes(self) -> int:
         return rounded_up(self.count, BLOCK)
 
+    @property
+    def is_large(self) -> bool:
+        """Whether a scout pays. In a smaller problem it costs what it saves, and misses too much."""
+        return self.width >= 900 and self.height >= 200 and self.lanes >= 4 * BLOCK
+
+    @property
+    def stored_lanes(self) -> int:
+        """An odd number of blocks keeps narrow spans from crowding into one part of the cache."""
+        return self.lanes | BLOCK * self.is_large
+
 
 @dataclass(frozen=True, eq=False)
 class Tuning:

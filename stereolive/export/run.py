@@ -1,7 +1,7 @@
-"""Decoding, the models and writing, each on its own thread, with no frame dropped."""
+"""Decoding, disparity, and the other models with writing: each on its own thread, with no frame dropped."""
 
 import math
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,6 +14,7 @@ from stereolive.errors import CalibrationError, CameraError, SettingsError, Sour
 from stereolive.export.folder import FrameWriter
 from stereolive.export.outputs import Outputs
 from stereolive.export.report import report
+from stereolive.export.tally import CrossedAfterAll, Tally
 from stereolive.files import drafting, write_whole
 from stereolive.frames import RawPair
 from stereolive.render import VIEWS
@@ -26,7 +27,6 @@ REPORT_NAME = "run.json"
 QUEUE_FRAMES = 3  # between two threads: enough to even out their pace
 CAMERA_BACKLOG_BYTES = 1_000_000_000  # cameras do not wait, so their frames do
 CAMERA_PATIENCE_S = 5.0
-REDONE_S = 30.0  # eyes found crossed later than this may have been plugged in again
 
 
 class ExportCancelled(StereoliveError):
@@ -74,16 +74,9 @@ def export(
     )
     try:
         return run(crossed=False)
-    except _CrossedAfterAll as found:
+    except CrossedAfterAll as found:
         source.seek(found.start_s)
         return run(crossed=True)
-
-
-class _CrossedAfterAll(Exception):
-    """The first frames of a file did not show that its eyes are crossed, and were exported inside out."""
-
-    def __init__(self, start_s: float) -> None:
-        self.start_s = start_s
 
 
 def _run(
@@ -103,45 +96,42 @@ def _run(
     with drafting(out, last=REPORT_NAME) as draft:
         from stereolive.pipeline import Pipeline  # loads numba, which a refusal need not wait for
 
-        pipeline, last, done, unmeasured = Pipeline(calibration, settings), None, 0, 0
+        pipeline, tally = (
+            Pipeline(calibration, settings),
+            Tally(may_redo=not crossed and source.kind != "camera"),
+        )
         pipeline.electrode = Electrode() if view == "cells" else None
-        pipeline.rectifier.exchanged, exchanged, start_s = crossed, 0, 0.0
-        distances: Counter[str] = Counter()
+        pipeline.rectifier.exchanged = crossed
         early_end: list[str] = []
         with (
             FrameWriter(draft, outputs, view, source.rate_fps) as writer,
             _thread() as reading,
             _thread() as saving,
         ):
+
+            def save(pair: RawPair, finish: Callable[[], Result]) -> None:
+                result = finish()
+                writer.write(tally.frames, pair, result)
+                tally.add(result)
+
             writes: deque[Future[None]] = deque()
             for pair in _read_ahead(source, frames, reading, early_end.append):
                 if cancel and cancel.is_set():
                     raise ExportCancelled(f"The export to {out} was cancelled.")
-                last = pipeline.process(pair)
-                start_s = start_s if done else pair.time_s
-                exchanged += last.rectified.alignment.exchanged
-                redo = not crossed and source.kind != "camera" and pair.time_s - start_s < REDONE_S
-                if redo and 0 < exchanged <= done and last.rectified.alignment.exchanged:
-                    raise _CrossedAfterAll(start_s)
-                writes.append(saving.submit(writer.write, done, pair, last))
-                done, unmeasured = done + 1, unmeasured + (last.rectified.geometry is None)
-                distances[last.rectified.alignment.distances] += 1
+                writes.append(saving.submit(save, pair, pipeline.begin(pair)))
                 if len(writes) > QUEUE_FRAMES:
                     writes.popleft().result()
                 if progress:
                     progress()
             for write in writes:
                 write.result()
-        if last is None:
+        if tally.last is None:
             raise SourceError(f"{source.name} holds no stereo pair. Check the files and the time offset.")
-        notes = (*source.status().notes, *early_end, *_notes(last, outputs, unmeasured, done, distances))
-        if exchanged:
-            notes += (
-                f"Left and right were the wrong way round, and were swapped in {exchanged} of {done} frames. "
-                "To keep the given order, add --no-swap.",
-            )
-        write_whole(draft / REPORT_NAME, report(source, inputs, calibration, outputs, last, done, notes))
-    return ExportSummary(done, notes)
+        notes = (*source.status().notes, *early_end, *tally.notes(tally.last, outputs))
+        write_whole(
+            draft / REPORT_NAME, report(source, inputs, calibration, outputs, tally.last, tally.frames, notes)
+        )
+    return ExportSummary(tally.frames, notes)
 
 
 def _check_request(
@@ -213,21 +203,3 @@ def _read_ahead(
                 tell(
                     "The export ended early: the models fell too far behind the cameras. Record a take first."
                 )
-
-
-def _notes(
-    last: Result, outputs: Outputs, unmeasured: int, frames: int, distances: Counter[str]
-) -> Iterator[str]:
-    size, alignment = last.left.shape[1::-1], last.rectified.alignment
-    if tuple(last.rectified.source_size) != size:
-        yield "Frames of {}x{} were processed at {}x{}, to which all pixel figures refer.".format(
-            *last.rectified.source_size, *size
-        )
-    if alignment.swapped or alignment.state not in ("off", "aligned", "holding"):
-        yield f"At the last frame: {alignment.message.removesuffix(alignment.distances).strip()}"
-    yield from (f"In {number} of {frames} frames: {words}" for words, number in distances.items() if words)
-    if unmeasured and (outputs.depth or outputs.cloud):
-        yield (
-            f"Metres were unknown for {unmeasured} of {frames} frames. "
-            "There, any depth map is empty and any point cloud is in pixels."
-        )

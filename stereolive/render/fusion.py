@@ -17,10 +17,7 @@ RIVALRY_NOTE = "Rivalry (our addition): where the eyes conflict, they take turns
 
 
 def draw_fusion(result: Result, scale: DepthScale | None = None) -> Picture:
-    disparity_px, coverage = result.disparity.disparity_px, result.rectified.coverage
-    states = kernels.spread_states(
-        result.fusion, disparity_px, coverage.both(disparity_px) if coverage else None
-    )
+    states = kernels.spread_states(result)
     colours = palette.FUSED, palette.DOUBLE
     image = kernels.tint(as_grey(result.left), (states.fused, states.double), colours, shading=0.7)
     return Picture(image, FUSION_LEGEND, note=_describe(result.fusion))
@@ -29,7 +26,7 @@ def draw_fusion(result: Result, scale: DepthScale | None = None) -> Picture:
 def draw_percept(result: Result, scale: DepthScale | None = None) -> Picture:
     """The left view where fused or unknown, both views where double, and the dominant one in conflict."""
     right = converged_right(result)
-    doubled = kernels.with_ghosts(kernels.spread_states(result.fusion, result.disparity.disparity_px))
+    doubled = kernels.with_ghosts(kernels.spread_states(result))
     # Reaching a little past the outline keeps each copy's own edge, which is what makes it look double.
     doubled = cv2.blur(cv2.dilate(doubled, np.ones((5, 5), np.uint8)), (5, 5))
     image = kernels.blend(result.left, right, np.right_shift(doubled, 1))

@@ -36,9 +36,10 @@ class Coverage:
 
     def both(self, disparity_px: Floats | float) -> Mask:
         """The left view's pixels that both cameras cover, at one disparity or at each one's own."""
-        columns, rows = self._grid
-        partners = columns - np.asarray(disparity_px, np.float32)
-        return self.left & cv2.remap(self.right.view(np.uint8), partners, rows, cv2.INTER_NEAREST).view(bool)
+        disparities_px = np.asarray(disparity_px, np.float32)
+        if not disparities_px.ndim:
+            disparities_px = np.full(self.left.shape, disparities_px)
+        return cv2.inRange(disparities_px, *self._limits_px) > 0
 
     def filled(self, left: Image, right: Image) -> tuple[Image, Image]:
         """BGR views whose margins repeat the nearest covered pixel: an edge would match as a surface."""
@@ -60,8 +61,14 @@ class Coverage:
         return margins
 
     @cached_property
-    def _grid(self) -> Floats:
-        return np.indices(self.left.shape, np.float32)[::-1]
+    def _limits_px(self) -> Floats:
+        """For each left pixel, the least and the most disparity that the right row's longest stretch covers."""
+        columns = np.arange(self.right.shape[1], dtype=np.float32)
+        lengths = columns - np.maximum.accumulate(np.where(self.right, -1, columns), axis=1)
+        last = lengths.argmax(axis=1, keepdims=True).astype(np.float32)
+        least_px = columns - last - 0.5
+        most_px = least_px + lengths.max(axis=1, keepdims=True)
+        return np.array([least_px, np.where(self.left & (most_px > least_px), most_px, -np.inf)], np.float32)
 
 
 class Warp:

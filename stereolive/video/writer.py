@@ -16,7 +16,7 @@ from stereolive.video.coding import FOR_VIEWING, Coding, to_frame
 
 TICKS_PER_S = 1000  # Matroska's own resolution
 MP4_TICKS_PER_S = 90_000  # divides by the usual frame rates
-ONE_THREAD_PIXELS = 1_000_000  # below this, more encoder threads cost more than they give
+ONE_THREAD_PIXELS = 1_500_000  # below this, more encoder threads cost more than they give
 BT601 = 6  # FFmpeg's AVCOL_SPC_SMPTE170M, the matrix that OpenCV converts with
 # Every frame closes a Matroska cluster and reaches the system at once, so a kill leaves a playable file.
 MATROSKA_OPTIONS = {"cluster_time_limit": "0", "flush_packets": "1"}

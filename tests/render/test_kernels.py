@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stereolive.render import palette
-from stereolive.render.kernels import blend, colourise, spread_states, with_ghosts
+from stereolive.render.kernels import blend, colourise, with_ghosts
+from stereolive.render.kernels.regions import state_map
 
 shapes = st.tuples(st.integers(1, 40), st.integers(1, 70))
 seeds = st.integers(0, 1000)
@@ -38,7 +39,7 @@ def test_a_uniform_grid_gives_its_state_to_every_pixel(shape, seed, region):
     fusion = SimpleNamespace(
         disparity_arcmin=disparity_arcmin, p_fused=p_fused, fixation_px=0.0, arcmin_per_px=6.0
     )
-    states = spread_states(fusion, np.random.default_rng(seed).normal(0, 1, shape).astype(np.float32))
+    states = state_map(fusion, np.random.default_rng(seed).normal(0, 1, shape).astype(np.float32))
     known = np.isfinite(region[0])
     assert (states.fused == 255 * known * region[1]).all()
     assert (with_ghosts(states) == 255 * known * (1 - region[1])).all()

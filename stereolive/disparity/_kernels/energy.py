@@ -19,7 +19,7 @@ from stereolive.disparity._kernels.gabor import (
     respond,
 )
 from stereolive.disparity._kernels.jit import inlined, kernel
-from stereolive.disparity._kernels.layout import BLOCK, CELL_PX, PAD, WORDS, clamp
+from stereolive.disparity._kernels.layout import BLOCK, CELL_PX, PAD, SCOUTED, WORDS, clamp, set_span
 from stereolive.disparity._kernels.simd import (
     add_saturating,
     convert,
@@ -105,7 +105,14 @@ def _note_contrasts(left: Floats, row: int, cells: int, contrasts: Floats) -> No
 
 @inlined
 def _normalised_row(
-    left: Floats, right: Floats, high_px: int, contrast: Floats, weights: Floats, out: Floats, graded: Floats
+    left: Floats,
+    right: Floats,
+    high_px: int,
+    contrast: Floats,
+    weights: Floats,
+    spans: Floats,
+    out: Floats,
+    graded: Floats,
 ) -> None:
     """Scales are summed with weights that follow the finest one's contrast: coarse fields blur edges.
 
@@ -114,10 +121,10 @@ def _normalised_row(
     # With lanes as the inner loop, LLVM would hoist half of `dot_bytes` and lose the instruction.
     for lane in range(0, out.shape[1], BLOCK):
         for cell in range(out.shape[0]):
-            x, level = CELL_PX * cell, uint64(contrast[uint64(PAD + cell)])
-            first_x = x - high_px + lane
-            if not -BLOCK < first_x < CELL_PX * out.shape[0]:
+            first_x = CELL_PX * cell - high_px + lane
+            if not (spans[cell, 0] <= lane < spans[cell, 1] and -BLOCK < first_x < CELL_PX * out.shape[0]):
                 continue
+            level = uint64(contrast[uint64(PAD + cell)])
             fine, whole = _two_subunits(left, right, 0, cell, first_x)
             saturated, graded_two = _two_subunits(left, right, 2, cell, first_x)
             fine, whole = fine + saturated, whole + graded_two
@@ -178,15 +185,17 @@ def _variant_row(
 
 
 @inlined
-def _mark_impossible(high_px: int, count: int, contrast: Floats, weights: Floats, out: Floats) -> None:
+def _mark_impossible(
+    high_px: int, count: int, contrast: Floats, weights: Floats, spans: Floats, out: Floats
+) -> None:
     """Overrule lanes whose partner is outside the picture, and those past the end of the range."""
-    cells, lanes = out.shape
+    cells = out.shape[0]
     last_x = CELL_PX * (cells - 1)
     for cell in range(cells):
         first_x, unseen, first_lane = CELL_PX * cell - high_px, uint8(0), count // BLOCK * BLOCK
         if first_x < 0 or first_x + count - 1 > last_x:
             unseen, first_lane = uint8(weights[contrast[PAD + cell], UNSEEN]), 0
-        for lane in range(first_lane, lanes, BLOCK):
+        for lane in range(max(first_lane, spans[cell, 0]), spans[cell, 1], BLOCK):
             cost = where(_possible(first_x + lane, last_x, BLOCK), load(out, (cell, lane), BLOCK), unseen)
             listed = load(LANE_NUMBERS, 0, BLOCK) < min(count - lane, BLOCK)
             store(out, (cell, lane), where(listed, cost, EXCLUDED_COST))
@@ -230,12 +239,20 @@ def cell_costs(
     curve: Floats,
     start: int,
     stop: int,
+    wanted: Floats,
+    spans: Floats,
     contrasts: Floats,
     costs: Floats,
     graded: Floats,
 ) -> None:
-    """Fill rows `start` to `stop` of `costs`, uint8 (rows, cells, lanes), and of `contrasts` and `graded`."""
+    """Fill rows `start` to `stop` of `costs`, uint8 (rows, cells, lanes), and of `contrasts` and `graded`.
+
+    `wanted` has a span for each `SCOUTED` cells each way. Cells are silent outside it.
+    """
     for row in range(start, stop):
+        for cell in range(costs.shape[1]):
+            span = wanted[row // SCOUTED, cell // SCOUTED]
+            set_span(costs[row], spans[row], cell, span[0], span[1], MAX_COST)
         for eye, pictures in enumerate((left, right)):
             respond_cell_row(pictures, row, down, along, eyes[eye], columns, responses[eye], eye == 1)
         for unit in range(len(SUBUNITS)):
@@ -243,25 +260,36 @@ def cell_costs(
         _note_contrasts(responses[0], row, costs.shape[1], contrasts)
         if variant == NORMALISED:
             _normalised_row(
-                responses[0], responses[1], high_px, contrasts[0, row], weights, costs[row], graded[row]
+                responses[0],
+                responses[1],
+                high_px,
+                contrasts[0, row],
+                weights,
+                spans[row],
+                costs[row],
+                graded[row],
             )
         else:
             _variant_row(variant, responses[0], responses[1], high_px, count, weights, curve, costs[row])
-        _mark_impossible(high_px, count, contrasts[0, row], weights, costs[row])
+        _mark_impossible(high_px, count, contrasts[0, row], weights, spans[row], costs[row])
 
 
 @kernel
-def widen_fields(costs: Floats, start: int, stop: int, out: Floats) -> None:
+def widen_fields(costs: Floats, spans: Floats, start: int, stop: int, out: Floats, out_spans: Floats) -> None:
     """Rows `start` to `stop` of the next level, whose cells each sum 2x2 of these.
 
     Averaging lowers the noise, so each level doubles the differences from its best disparity.
     """
-    rows, cells, lanes = costs.shape
+    rows, cells, _ = costs.shape
     for row in range(start, stop):
-        upper, lower = costs[2 * row], costs[min(2 * row + 1, rows - 1)]
+        below = min(2 * row + 1, rows - 1)
+        upper, lower, above, under = costs[2 * row], costs[below], spans[2 * row], spans[below]
         for cell in range(out.shape[1]):
             lowest, beside = splat(uint8(255), BLOCK), min(2 * cell + 1, cells - 1)
-            for lane in range(0, lanes, BLOCK):
+            first = min(above[2 * cell, 0], above[beside, 0], under[2 * cell, 0], under[beside, 0])
+            end = max(above[2 * cell, 1], above[beside, 1], under[2 * cell, 1], under[beside, 1])
+            set_span(out[row], out_spans[row], cell, first, end, MAX_COST)
+            for lane in range(first, end, BLOCK):
                 total = add_saturating(
                     add_saturating(load(upper, (2 * cell, lane), BLOCK), load(upper, (beside, lane), BLOCK)),
                     add_saturating(load(lower, (2 * cell, lane), BLOCK), load(lower, (beside, lane), BLOCK)),
@@ -269,7 +297,7 @@ def widen_fields(costs: Floats, start: int, stop: int, out: Floats) -> None:
                 store(out, (row, cell, lane), total)
                 lowest = minimum(lowest, total)
             least = smallest(lowest)
-            for lane in range(0, lanes, BLOCK):
+            for lane in range(first, end, BLOCK):
                 total = load(out, (row, cell, lane), BLOCK)
                 cost = minimum((total - least) >> 1, MAX_COST)
                 store(out, (row, cell, lane), where(total == EXCLUDED_COST, total, cost))

@@ -5,7 +5,7 @@ of one pixel cheaply and any larger jump at a price, which falls where the pictu
 """
 
 import numpy as np
-from numba import float32, int16, uint8
+from numba import float32, int16, int64, uint8, uint64
 
 from stereolive.disparity._kernels.energy import MAX_COST
 from stereolive.disparity._kernels.jit import inlined, kernel
@@ -18,6 +18,7 @@ from stereolive.disparity._kernels.layout import (
     WORDS,
     clamp,
     repeat_ends,
+    set_span,
 )
 from stereolive.disparity._kernels.simd import (
     add_saturating,
@@ -44,6 +45,7 @@ BEST, NEARER, FARTHER = range(6, 9)
 # difference in colour that halves the price of a jump.
 STEP, FLAT_JUMP, EDGE_JUMP, HALVING_EDGE = range(4)
 LEAD_ROWS = 8  # support reaches a band from this far outside it
+SPANNED = 0  # in place of a number of lanes: each cell has its own span
 OWN_WEIGHT = 5  # pooled costs alone would pull disparities towards whole pixels
 # A mask of the five lanes around a winner, for any winner: load it at the right offset.
 NEIGHBOURS = np.zeros(2 * MAX_CANDIDATES + 2 * BLOCK, np.uint8)
@@ -68,11 +70,17 @@ def _jump_prices(
 
 
 @inlined
+def _span(spans: Floats, cell: int, lanes: int) -> tuple[int, int]:
+    """A cell's span: all of `lanes`, unless that is `SPANNED`."""
+    return (0, lanes) if lanes else (int64(spans[uint64(cell), 0]), int64(spans[uint64(cell), 1]))
+
+
+@inlined
 def _advance(
-    state: Floats,
+    paths: tuple[Floats, Floats],
     at: int,
     least: int,
-    costs: Floats,
+    row: tuple[Floats, Floats],
     cell: int,
     step: int,
     jump: int,
@@ -80,11 +88,16 @@ def _advance(
     add: bool,
     lanes: int,
 ) -> int:
-    """Carry the path in ``state[at]``, whose lowest value is `least`, on to `cell`; return its new lowest."""
+    """Carry path `at`, whose lowest value is `least`, on to `cell`; return its new lowest."""
+    (state, held), (costs, spans) = paths, row
+    first, stop = _span(spans, cell, lanes)
+    if lanes == SPANNED:
+        set_span(state, held, uint64(at), first, stop, 255)
     wall = splat(uint8(255), BLOCK)
-    before, here, lowest = wall, load(state, (at, 0), BLOCK), wall
-    for lane in range(0, lanes, BLOCK):
-        after = load(state, (at, lane + BLOCK), BLOCK) if lane + BLOCK < lanes else wall
+    before, here, lowest, lane = wall, load(state, (at, first), BLOCK), wall, first
+    while True:
+        more = lane + BLOCK < stop
+        after = load(state, (at, lane + BLOCK), BLOCK) if more else wall
         beside = minimum(window(before, here, 63), window(here, after, 1))
         given = minimum(minimum(here, add_saturating(beside, step)) - least, jump)
         value = add_saturating(given, load(costs, (cell, lane), BLOCK))
@@ -93,39 +106,41 @@ def _advance(
             support, (cell, lane), add_saturating(given, load(support, (cell, lane), BLOCK)) if add else given
         )
         lowest = minimum(lowest, value)
-        before, here = here, after
-    return smallest(lowest)
+        if not more:
+            return smallest(lowest)
+        before, here, lane = here, after, lane + BLOCK
 
 
 @inlined
-def _clear(state: Floats, least: Floats) -> None:
-    for at in range(state.shape[0]):
-        least[at] = 0
+def _clear(paths: tuple[Floats, Floats], start: int, stop: int, least: Floats) -> None:
+    state, held = paths
+    for at in range(start, stop):
+        least[at], held[at, 0], held[at, 1] = 0, 0, state.shape[1]
         for lane in range(0, state.shape[1], BLOCK):
             store(state, (at, lane), splat(uint8(0), BLOCK))
 
 
 @inlined
-def _find_winners(costs: Floats, totals: Floats, notes: Floats, lanes: int) -> None:
+def _find_winners(costs: Floats, spans: Floats, totals: Floats, notes: Floats, lanes: int) -> None:
     """Add `costs` to `totals`, and note each cell's winning lane and its lead."""
     for cell in range(costs.shape[0]):
-        lowest = splat(uint8(255), BLOCK)
-        for lane in range(0, lanes, BLOCK):
+        (first, stop), lowest = _span(spans, cell, lanes), splat(uint8(255), BLOCK)
+        for lane in range(first, stop, BLOCK):
             total = add_saturating(load(totals, (cell, lane), BLOCK), load(costs, (cell, lane), BLOCK))
             store(totals, (cell, lane), total)
             lowest = minimum(lowest, total)
         notes[BEST, cell] = smallest(lowest)
     # Separate loops keep each chain of dependent steps short, which is faster.
     for cell in range(costs.shape[0]):
-        best, winner = notes[BEST, cell], 0
-        for lane in range(lanes - BLOCK, -1, -BLOCK):
+        (first, stop), best, winner = _span(spans, cell, lanes), notes[BEST, cell], 0
+        for lane in range(stop - BLOCK, first - 1, -BLOCK):
             found = first_true(load(totals, (cell, lane), BLOCK) == best)
             winner = lane + found if found < BLOCK else winner
         notes[WINNER, cell] = winner
     for cell in range(costs.shape[0]):
-        winner = notes[WINNER, cell]
+        (first, stop), winner = _span(spans, cell, lanes), notes[WINNER, cell]
         rival = own_rival = splat(uint8(255), BLOCK)
-        for lane in range(0, lanes, BLOCK):
+        for lane in range(first, stop, BLOCK):
             spared = load(NEIGHBOURS, MAX_CANDIDATES + lane - winner, BLOCK)
             rival = minimum(rival, load(totals, (cell, lane), BLOCK) | spared)
             own_rival = minimum(own_rival, load(costs, (cell, lane), BLOCK) | spared)
@@ -135,7 +150,14 @@ def _find_winners(costs: Floats, totals: Floats, notes: Floats, lanes: int) -> N
 
 @inlined
 def _note_neighbourhoods(
-    costs: Floats, graded: Floats, totals: Floats, high_px: int, count: int, level: int, notes: Floats
+    costs: Floats,
+    spans: Floats,
+    graded: Floats,
+    totals: Floats,
+    high_px: int,
+    count: int,
+    level: int,
+    notes: Floats,
 ) -> None:
     cells, cell_px = costs.shape[0], CELL_PX << level
     for cell in range(cells):
@@ -146,7 +168,8 @@ def _note_neighbourhoods(
         notes[OWN_LEAD, cell] -= own
         notes[NEARER, cell] = notes[FARTHER, cell] = 0
         # A fraction needs a measured neighbour on both sides.
-        if 0 < winner < count - 1 and 0 < cell_px * cell - high_px + winner < cell_px * (cells - 1):
+        flanked = spans[cell, 0] < winner < min(spans[cell, 1], count) - 1
+        if flanked and 0 < cell_px * cell - high_px + winner < cell_px * (cells - 1):
             for side in range(2):
                 lane = winner + 2 * side - 1
                 rise = OWN_WEIGHT * (int16(graded[cell, lane]) - graded[cell, winner])
@@ -186,9 +209,9 @@ def _publish(
 
 @inlined
 def _pool_row(
-    costs: Floats,
+    row: tuple[Floats, Floats],
     totals: Floats,
-    state: Floats,
+    paths: tuple[Floats, Floats],
     least: Floats,
     step: int,
     jumps: Floats,
@@ -197,27 +220,28 @@ def _pool_row(
     lanes: int,
 ) -> None:
     """Take the vertical paths on by a row, which on its `last` visit gets sideways paths and winners."""
-    cells = costs.shape[0]
+    cells = row[0].shape[0]
     if not last:
         for x in range(cells):
-            least[x] = _advance(state, x, least[x], costs, x, step, jumps[0, x], totals, False, lanes)
+            least[x] = _advance(paths, x, least[x], row, x, step, jumps[0, x], totals, False, lanes)
         return
-    _clear(state[cells : cells + 2], least[cells : cells + 2])
+    _clear(paths, cells, cells + 2, least)
     rightward = leftward = uint8(0)
     # Each sideways step waits for the one before, so the three paths share one loop.
     for x in range(cells):
         back = cells - 1 - x
-        rightward = _advance(state, cells, rightward, costs, x, step, jumps[1, x], totals, True, lanes)
+        rightward = _advance(paths, cells, rightward, row, x, step, jumps[1, x], totals, True, lanes)
         leftward = _advance(
-            state, cells + 1, leftward, costs, back, step, jumps[1, back + 1], totals, True, lanes
+            paths, cells + 1, leftward, row, back, step, jumps[1, back + 1], totals, True, lanes
         )
-        least[x] = _advance(state, x, least[x], costs, x, step, jumps[0, x], totals, True, lanes)
-    _find_winners(costs, totals, notes, lanes)
+        least[x] = _advance(paths, x, least[x], row, x, step, jumps[0, x], totals, True, lanes)
+    _find_winners(row[0], row[1], totals, notes, lanes)
 
 
 @kernel
 def pool_and_read(
     costs: Floats,
+    spans: Floats,
     graded: Floats,
     colours: Floats,
     level: int,
@@ -227,7 +251,7 @@ def pool_and_read(
     count: int,
     prices: Floats,
     totals: Floats,
-    state: Floats,
+    paths: tuple[Floats, Floats],
     least: Floats,
     jumps: Floats,
     notes: Floats,
@@ -236,7 +260,8 @@ def pool_and_read(
 ) -> None:
     """Read out rows `start` to `stop` of a level, with support from `LEAD_ROWS` beyond them.
 
-    `totals` is left holding those rows' pooled costs, with a spare row after them.
+    `paths` holds each path's costs and span. `totals` is left holding those rows' pooled costs, with a
+    spare row after them.
     """
     rows, cells, lanes = costs.shape
     step, top, bottom = uint8(prices[STEP]), max(start - LEAD_ROWS, 0), min(stop + LEAD_ROWS, rows)
@@ -245,19 +270,19 @@ def pool_and_read(
         row = bottom - 1 - (visit - stop) if upward else visit
         last = upward and row < stop
         if visit in (top, stop):
-            _clear(state[:cells], least[:cells])
+            _clear(paths, 0, cells, least)
         before = clamp(row + 1 if upward else row - 1, 0, rows - 1)
         _jump_prices(colours, row, before, 0, cells, prices, jumps[0])
         if last:
             _jump_prices(colours, row, row, -1, cells + 1, prices, jumps[1])
-        cost, total = costs[row], totals[row - start if start <= row < stop else stop - start]
-        # The two usual sizes get code of their own, without loops over lanes.
+        own, total = (costs[row], spans[row]), totals[row - start if start <= row < stop else stop - start]
+        # The two usual sizes get code of their own, without loops over lanes. No scout narrows them.
         if lanes == BLOCK:
-            _pool_row(cost, total, state, least, step, jumps, notes, last, BLOCK)
+            _pool_row(own, total, paths, least, step, jumps, notes, last, BLOCK)
         elif lanes == 2 * BLOCK:
-            _pool_row(cost, total, state, least, step, jumps, notes, last, 2 * BLOCK)
+            _pool_row(own, total, paths, least, step, jumps, notes, last, 2 * BLOCK)
         else:
-            _pool_row(cost, total, state, least, step, jumps, notes, last, lanes)
+            _pool_row(own, total, paths, least, step, jumps, notes, last, SPANNED)
         if last:
-            _note_neighbourhoods(cost, graded[row], total, high_px, count, level, notes)
+            _note_neighbourhoods(costs[row], spans[row], graded[row], total, high_px, count, level, notes)
             _publish(notes, cells, row, level, count, claims, out)

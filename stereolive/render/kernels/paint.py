@@ -48,13 +48,17 @@ def colourise(
 def _colourise(
     values: Floats, known: Mask, shade: Image, table: Image, low: float, gain: float, shading: int, out: Image
 ) -> None:
-    last = np.float32(len(table) - 1)
+    last, steps = np.float32(len(table) - 1), np.empty(values.shape[1], np.uint32)
     for y in range(values.shape[0]):
+        # The look-up has a loop of its own, so that the other two become vector code.
         for x in range(values.shape[1]):
             step = (values[y, x] - low) * gain + np.float32(0.5)
-            step = min(step, last) if step > 0 else np.float32(0)
-            lit = _lit(table[np.uint32(step)], shade[y, x], shading)
-            out[y, x] = lit if known[y, x] else _unknown(shade[y, x], x, y)
+            steps[x] = np.int32(min(step, last) if step > 0 else np.float32(0))
+        for x in range(values.shape[1]):
+            out[y, x] = table[steps[x]]
+        for x in range(values.shape[1]):
+            lit, unknown = _lit(out[y, x], shade[y, x], shading), _unknown(shade[y, x], x, y)
+            out[y, x] = lit if known[y, x] else unknown
 
 
 def stripe(image: Image, where: Mask, colour: Colour) -> None:

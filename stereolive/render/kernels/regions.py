@@ -5,6 +5,7 @@ state from the nearby regions that lie at its own depth.
 """
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -12,7 +13,7 @@ from numba import njit
 
 from stereolive.compute import NAN_SAFE_FLAGS
 from stereolive.frames import Floats, Image, Mask
-from stereolive.results import Fusion
+from stereolive.results import Fusion, Result
 
 MAP_WIDTH_PX = 320
 DEPTH_TOLERANCE = 1 / 320  # of the frame's width
@@ -30,7 +31,19 @@ class StateMap:
     off_fixation_px: Floats  # disparity from the fixated one, in this map's pixels
 
 
-def spread_states(fusion: Fusion, disparity_px: Floats, seen: Mask | None = None) -> StateMap:
+_SPREAD: WeakKeyDictionary[Result, StateMap] = WeakKeyDictionary()  # two views draw it
+
+
+def spread_states(result: Result) -> StateMap:
+    """What only one camera covers stays unknown."""
+    if result not in _SPREAD:
+        found, coverage = result.disparity, result.rectified.coverage
+        seen = coverage.both(found.disparity_px) if coverage else None
+        _SPREAD[result] = state_map(result.fusion, found.disparity_px, seen)
+    return _SPREAD[result]
+
+
+def state_map(fusion: Fusion, disparity_px: Floats, seen: Mask | None = None) -> StateMap:
     """Pixels outside `seen` stay unknown."""
     width = disparity_px.shape[1]
     stride = max(1, round(width / MAP_WIDTH_PX))
