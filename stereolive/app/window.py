@@ -29,6 +29,7 @@ class MainWindow(QWidget):
     """Closing it finishes any take, in sight, and then closes the runner."""
 
     status_seen = Signal(object)
+    _drawn = Signal()
 
     def __init__(self, runner: Runner, stats: Stats | None = None, stand: StandOptions | None = None) -> None:
         super().__init__()
@@ -63,6 +64,8 @@ class MainWindow(QWidget):
         self.timer = QTimer(self, interval=POLL_MS, timerType=Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self.poll)
         self.timer.start()
+        self._drawn.connect(self._poll_early, Qt.ConnectionType.QueuedConnection)
+        runner.drawing.on_frame = self._drawn.emit
 
     def poll(self) -> None:
         """Show the newest frame if there is one. Slower work takes a turn on which no frame came."""
@@ -146,6 +149,7 @@ class MainWindow(QWidget):
     def _shut_down(self) -> None:
         """A thread that is inside the compiler or a driver is left behind."""
         self.timer.stop()
+        self.runner.drawing.on_frame = lambda: None
         exhibiting = self.modes.currentWidget() is self.visitor
         if self.visitor:
             self.visitor.stop()
@@ -162,6 +166,10 @@ class MainWindow(QWidget):
         geometry = self._lab_geometry if exhibiting else self.saveGeometry()
         self._preferences_file.preferences.geometry = bytes(geometry.toHex().data()).decode()
         self._preferences_file.save()
+
+    def _poll_early(self) -> None:
+        if self.timer.isActive():
+            self.poll()
 
     def _show_status(self, status: Status) -> None:
         self.band.show_status(status)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from stereolive.disparity._kernels.layout import BLOCK, PAD, SCOUTED
+from stereolive.disparity._kernels.layout import BLOCK, CELL_PX, PAD, SCOUTED
 from stereolive.disparity._kernels.trust import DISPARITY, SURE
 from stereolive.disparity.tuning import Search
 from stereolive.frames import Floats, Image
@@ -27,12 +27,15 @@ def reduced(image: Image) -> Image:
 
 
 def wanted_spans(cells: Floats, own: Search, whole: Search) -> Floats:
-    """For each of the scout's `cells`, the lanes that hold whatever it found nearby; all where it is lost.
+    """For each of the scout's `cells`, the lanes that hold whatever it found nearby; where it is lost, all in view.
 
     A narrow span would hide the rivals that show a repeating pattern to be ambiguous.
     """
     found_px, sure = cells[[DISPARITY, SURE], :, PAD : PAD + own.cells]
     lanes = whole.high_px - SCOUTED * (found_px + own.low_px)
     ends = np.dstack([cv2.erode(lanes, AROUND) - MARGIN_PX, cv2.dilate(lanes, AROUND) + MARGIN_PX])
-    ends[cv2.blur(sure, AROUND.shape) < 0] = 0, whole.count
+    first_x = SCOUTED * CELL_PX * np.arange(own.cells) - whole.high_px  # of each cell's partner in lane 0
+    lost = cv2.blur(sure, AROUND.shape) < 0
+    np.minimum(ends[..., 0], -first_x - SCOUTED * CELL_PX, out=ends[..., 0], where=lost)
+    np.maximum(ends[..., 1], whole.width - first_x, out=ends[..., 1], where=lost)
     return (ends.clip(0, whole.count - 1).astype(np.int16) // BLOCK + np.int16([0, 1])) * BLOCK

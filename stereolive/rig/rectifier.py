@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stereolive.compute import give_way
 from stereolive.errors import CalibrationError
 from stereolive.frames import Image, Mask, RawPair
 from stereolive.rig.alignment.aligner import SOON_S, Aligner, Alignment
@@ -224,7 +225,7 @@ class Rectifier:
 
         if self._live and not first:
             # A thread for each look leaves nothing to close.
-            worker = ThreadPoolExecutor(1, thread_name_prefix="stereolive-align")
+            worker = ThreadPoolExecutor(1, thread_name_prefix="stereolive-align", initializer=give_way)
             self._pending = worker.submit(look)
             worker.shutdown(wait=False)
         else:

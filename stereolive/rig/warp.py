@@ -1,7 +1,7 @@
 """From raw frames to rectified views at a working size, in at most one interpolation an eye."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import cv2
@@ -33,13 +33,21 @@ class Coverage:
 
     left: Mask
     right: Mask
+    _sampled_limits_px: dict[tuple[int, int], list[Floats]] = field(default_factory=dict, init=False, repr=False)
 
     def both(self, disparity_px: Floats | float) -> Mask:
-        """The left view's pixels that both cameras cover, at one disparity or at each one's own."""
-        disparities_px = np.asarray(disparity_px, np.float32)
-        if not disparities_px.ndim:
-            disparities_px = np.full(self.left.shape, disparities_px)
-        return cv2.inRange(disparities_px, *self._limits_px) > 0
+        """The left view's pixels that both cameras cover, at one disparity or at each one's own.
+
+        A map of them may be smaller than the view, by nearest-neighbour sampling.
+        """
+        if not np.ndim(disparity_px):
+            disparity_px = np.full(self.left.shape, disparity_px, np.float32)
+        height, width = np.shape(disparity_px)
+        if (height, width) not in self._sampled_limits_px:
+            self._sampled_limits_px[height, width] = [
+                cv2.resize(limit_px, (width, height), interpolation=cv2.INTER_NEAREST) for limit_px in self._limits_px()
+            ]
+        return cv2.inRange(np.asarray(disparity_px), *self._sampled_limits_px[height, width]) > 0
 
     def filled(self, left: Image, right: Image) -> tuple[Image, Image]:
         """BGR views whose margins repeat the nearest covered pixel: an edge would match as a surface."""
@@ -60,7 +68,6 @@ class Coverage:
             margins.append((margin, inside[labels.take(margin).astype(int) - 1] if inside.size else margin))
         return margins
 
-    @cached_property
     def _limits_px(self) -> Floats:
         """For each left pixel, the least and the most disparity that the right row's longest stretch covers."""
         columns = np.arange(self.right.shape[1], dtype=np.float32)

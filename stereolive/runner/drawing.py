@@ -31,6 +31,7 @@ class Drawing(Worker):
         self.scale = render.DepthScale()
         self.error: StereoliveError | None = None
         self.cost_s = 0.0
+        self.on_frame: Callable[[], None] = lambda: None  # called on this thread
         self.busy_since_s: float | None = None
         self._clock = clock
         self._newest: LiveFrame | None = None
@@ -80,6 +81,7 @@ class Drawing(Worker):
                 self._drawn = newest, requests
                 self._draw_frame(newest, requests)
                 self.cost_s, self.error = self._clock() - self.busy_since_s, None
+                self.on_frame()
             return self._answer_one_occasional(newest, count)
         except Exception as error:
             self.error = self.error or explained(error)

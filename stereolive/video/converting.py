@@ -36,7 +36,7 @@ class Converter:
         lock, reformatter = self._reformatters[key]
         method = None if size == (frame.width, frame.height) else "AREA"
         with lock:
-            return reformatter.reformat(frame, *size, form, interpolation=method).to_ndarray()
+            return reformatter.reformat(frame, *size, form, interpolation=method, threads=1).to_ndarray()
 
 
 def _averaged(frame: av.VideoFrame, size: tuple[int, int]) -> av.VideoFrame:

@@ -12,8 +12,9 @@ import numpy as np
 from numba import njit
 
 from stereolive.compute import NAN_SAFE_FLAGS
-from stereolive.frames import Floats, Image, Mask
+from stereolive.frames import Floats, Image
 from stereolive.results import Fusion, Result
+from stereolive.rig.warp import Coverage
 
 MAP_WIDTH_PX = 320
 DEPTH_TOLERANCE = 1 / 320  # of the frame's width
@@ -37,18 +38,16 @@ _SPREAD: WeakKeyDictionary[Result, StateMap] = WeakKeyDictionary()  # two views 
 def spread_states(result: Result) -> StateMap:
     """What only one camera covers stays unknown."""
     if result not in _SPREAD:
-        found, coverage = result.disparity, result.rectified.coverage
-        seen = coverage.both(found.disparity_px) if coverage else None
-        _SPREAD[result] = state_map(result.fusion, found.disparity_px, seen)
+        _SPREAD[result] = state_map(result.fusion, result.disparity.disparity_px, result.rectified.coverage)
     return _SPREAD[result]
 
 
-def state_map(fusion: Fusion, disparity_px: Floats, seen: Mask | None = None) -> StateMap:
-    """Pixels outside `seen` stay unknown."""
+def state_map(fusion: Fusion, disparity_px: Floats, coverage: Coverage | None = None) -> StateMap:
     width = disparity_px.shape[1]
     stride = max(1, round(width / MAP_WIDTH_PX))
     size = max(1, width // stride), max(1, len(disparity_px) // stride)
     guide: Floats = cv2.resize(disparity_px, size, interpolation=cv2.INTER_NEAREST)
+    inside = coverage.both(guide) if coverage else None
     guide -= fusion.fixation_px
     fused, double = np.empty((2, *guide.shape), np.uint8)
     _spread(
@@ -60,8 +59,7 @@ def state_map(fusion: Fusion, disparity_px: Floats, seen: Mask | None = None) ->
         double,
     )
     guide *= size[0] / width
-    if seen is not None:
-        inside = cv2.resize(seen.view(np.uint8), size, interpolation=cv2.INTER_NEAREST)
+    if inside is not None:
         fused, double = fused * inside, double * inside
     return StateMap(fused, double, guide)
 
