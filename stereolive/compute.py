@@ -5,11 +5,8 @@ under numba's workqueue layer, so bands of rows go to ordinary threads instead.
 """
 
 import os
-import sys
-import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 from functools import cache
 from typing import TypeVar
 
@@ -35,13 +32,6 @@ def _pool() -> ThreadPoolExecutor:
 if hasattr(os, "register_at_fork"):
     # A forked child inherits the pool but not its threads.
     os.register_at_fork(after_in_child=_pool.cache_clear)
-
-
-def give_way() -> None:
-    """Let every other thread go before this one, for good. Only Linux ranks a process's threads this way."""
-    if sys.platform == "linux":
-        with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
 
 
 def run_together(jobs: Sequence[Callable[[], T]]) -> list[T]:

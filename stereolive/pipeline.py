@@ -83,7 +83,7 @@ class Pipeline:
         return self.begin(pair)()
 
     def begin(self, pair: RawPair) -> Callable[[], Result]:
-        """`process` as far as disparity. Gives the rest, which one other thread may run, once and in order."""
+        """`process` as far as disparity. Gives the rest, for one other thread to run once, in order."""
         pair = as_calibrated(pair, self.rectifier.calibration)
         pair = replace(pair, left=checked_bgr(pair.left, "left"), right=checked_bgr(pair.right, "right"))
         if isinstance(pair.time_s, Untimed | None):
@@ -153,8 +153,11 @@ class Pipeline:
         self._stereo.reset()
 
     def _reset_after_disparity(self) -> None:
-        for model in filter(None, (self.unmixing, self.fusion, self.rivalry, self._twin)):
-            model.reset()
+        self.unmixing.reset()
+        self.fusion.reset()
+        self.rivalry.reset()
+        if self._twin:
+            self._twin.reset()
 
     def _begin(
         self, pair: RawPair, dt_s: float, stage_ms: dict[str, float], *, restart: bool = False

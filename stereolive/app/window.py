@@ -1,6 +1,6 @@
 """The main window: it polls the runner, and holds the lab, the calibration page or an exhibit."""
 
-from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QSizePolicy, QStackedWidget, QWidget
 
@@ -29,7 +29,6 @@ class MainWindow(QWidget):
     """Closing it finishes any take, in sight, and then closes the runner."""
 
     status_seen = Signal(object)
-    _drawn = Signal()
 
     def __init__(self, runner: Runner, stats: Stats | None = None, stand: StandOptions | None = None) -> None:
         super().__init__()
@@ -64,8 +63,8 @@ class MainWindow(QWidget):
         self.timer = QTimer(self, interval=POLL_MS, timerType=Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self.poll)
         self.timer.start()
-        self._drawn.connect(self._poll_early, Qt.ConnectionType.QueuedConnection)
-        runner.drawing.on_frame = self._drawn.emit
+        # Not a signal: PySide looks those up in a table that this thread may be rebuilding.
+        runner.drawing.on_frame = lambda: QCoreApplication.postEvent(self, QEvent(QEvent.Type.User))
 
     def poll(self) -> None:
         """Show the newest frame if there is one. Slower work takes a turn on which no frame came."""
@@ -83,6 +82,11 @@ class MainWindow(QWidget):
         elif now_s - self._plots_s >= PLOT_EVERY_S * (1 + fresh) and mode is self.lab:
             self._plots_s = now_s
             self.lab.refresh_plots()
+
+    def customEvent(self, _: QEvent) -> None:
+        """A frame has been drawn, and need not wait for the timer."""
+        if self.timer.isActive():
+            self.poll()
 
     def start_exhibit(self, name: str = "") -> None:
         """Give visitors the whole of the chosen display."""
@@ -166,10 +170,6 @@ class MainWindow(QWidget):
         geometry = self._lab_geometry if exhibiting else self.saveGeometry()
         self._preferences_file.preferences.geometry = bytes(geometry.toHex().data()).decode()
         self._preferences_file.save()
-
-    def _poll_early(self) -> None:
-        if self.timer.isActive():
-            self.poll()
 
     def _show_status(self, status: Status) -> None:
         self.band.show_status(status)

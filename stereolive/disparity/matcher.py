@@ -189,7 +189,7 @@ class Workspace:
     def _spans_for(self, whole: Search, images: Sequence[Image], dt_s: float | None) -> Floats:
         cells = self.find_cells([scout.reduced(image) for image in images], dt_s)
         assert cells is not None
-        return scout.wanted_spans(cells, self.search, whole)
+        return scout.wanted_spans(cells, self.population.levels[0], self.search, whole)
 
 
 def _bare_cells(population: Population) -> DisparityMap:

@@ -4,12 +4,17 @@ import cv2
 import numpy as np
 
 from stereolive.disparity._kernels.layout import BLOCK, CELL_PX, PAD, SCOUTED
+from stereolive.disparity._kernels.pooling import DIP, OWN_LEAD
 from stereolive.disparity._kernels.trust import DISPARITY, SURE
+from stereolive.disparity.population import Level
 from stereolive.disparity.tuning import Search
 from stereolive.frames import Floats, Image
 
-AROUND = np.ones((5, 5), np.uint8)  # of the scout's cells
+AROUND, BESIDE = np.ones((5, 5), np.uint8), np.ones((3, 3), np.uint8)  # of the scout's cells
+HINTING_LEAD = 8  # of a cell's lowest cost over its cost at the surface
 MARGIN_PX = 12
+SHARP_DIP, TIED_LEAD = 20, 1  # a sharply tuned cell with an equal rival sees a pattern that repeats
+REPEATING_SHARE = 0.25
 
 
 def search_for(whole: Search) -> Search:
@@ -26,16 +31,25 @@ def reduced(image: Image) -> Image:
     return image
 
 
-def wanted_spans(cells: Floats, own: Search, whole: Search) -> Floats:
-    """For each of the scout's `cells`, the lanes that hold whatever it found nearby; where it is lost, all in view.
+def wanted_spans(cells: Floats, finest: Level, own: Search, whole: Search) -> Floats:
+    """For each of the scout's `cells`, the lanes that hold whatever it found nearby.
 
-    A narrow span would hide the rivals that show a repeating pattern to be ambiguous.
+    Where it is unsure, or sees a pattern repeat, all that are in view: a narrow span would hide the rivals.
     """
     found_px, sure = cells[[DISPARITY, SURE], :, PAD : PAD + own.cells]
-    lanes = whole.high_px - SCOUTED * (found_px + own.low_px)
-    ends = np.dstack([cv2.erode(lanes, AROUND) - MARGIN_PX, cv2.dilate(lanes, AROUND) + MARGIN_PX])
+    surface = (own.count - 1 - found_px).clip(0, own.count - 1)
+    # A pencil is too thin to be a surface here, but its cells fit elsewhere better than the wall behind.
+    best = finest.costs.argmin(axis=2)
+    costs = np.take_along_axis(finest.costs, np.dstack([surface.round().astype(int), best]), axis=2)
+    hint = np.where(costs[..., 0] - costs[..., 1] > HINTING_LEAD, best.astype(np.float32), surface)
+    first = np.minimum(cv2.erode(surface, AROUND), cv2.erode(hint, BESIDE))
+    last = np.maximum(cv2.dilate(surface, AROUND), cv2.dilate(hint, BESIDE))
+    ends = SCOUTED * np.dstack([first, last]) + whole.high_px % SCOUTED + [-MARGIN_PX, MARGIN_PX]
     first_x = SCOUTED * CELL_PX * np.arange(own.cells) - whole.high_px  # of each cell's partner in lane 0
-    lost = cv2.blur(sure, AROUND.shape) < 0
+    dip, lead = finest.read_out[[DIP, OWN_LEAD], :, PAD : PAD + own.cells]
+    repeats = cv2.blur(((dip > SHARP_DIP) & (lead <= TIED_LEAD)).astype(np.float32), AROUND.shape)
+    lost = (cv2.blur(sure, AROUND.shape) < 0) | (repeats > REPEATING_SHARE)
     np.minimum(ends[..., 0], -first_x - SCOUTED * CELL_PX, out=ends[..., 0], where=lost)
     np.maximum(ends[..., 1], whole.width - first_x, out=ends[..., 1], where=lost)
-    return (ends.clip(0, whole.count - 1).astype(np.int16) // BLOCK + np.int16([0, 1])) * BLOCK
+    blocks = ends.clip(0, whole.count - 1).astype(np.int16) // BLOCK
+    return (blocks + np.arange(2, dtype=np.int16)) * BLOCK

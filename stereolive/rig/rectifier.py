@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stereolive.compute import give_way
 from stereolive.errors import CalibrationError
 from stereolive.frames import Image, Mask, RawPair
 from stereolive.rig.alignment.aligner import SOON_S, Aligner, Alignment
@@ -225,7 +224,7 @@ class Rectifier:
 
         if self._live and not first:
             # A thread for each look leaves nothing to close.
-            worker = ThreadPoolExecutor(1, thread_name_prefix="stereolive-align", initializer=give_way)
+            worker = ThreadPoolExecutor(1, thread_name_prefix="stereolive-align")
             self._pending = worker.submit(look)
             worker.shutdown(wait=False)
         else:

@@ -33,7 +33,9 @@ class Coverage:
 
     left: Mask
     right: Mask
-    _sampled_limits_px: dict[tuple[int, int], list[Floats]] = field(default_factory=dict, init=False, repr=False)
+    _sampled_limits_px: dict[tuple[int, int], list[Floats]] = field(
+        default_factory=dict, init=False, repr=False
+    )
 
     def both(self, disparity_px: Floats | float) -> Mask:
         """The left view's pixels that both cameras cover, at one disparity or at each one's own.
@@ -45,7 +47,8 @@ class Coverage:
         height, width = np.shape(disparity_px)
         if (height, width) not in self._sampled_limits_px:
             self._sampled_limits_px[height, width] = [
-                cv2.resize(limit_px, (width, height), interpolation=cv2.INTER_NEAREST) for limit_px in self._limits_px()
+                cv2.resize(limit_px, (width, height), interpolation=cv2.INTER_NEAREST)
+                for limit_px in self._limits_px()
             ]
         return cv2.inRange(np.asarray(disparity_px), *self._sampled_limits_px[height, width]) > 0
 
@@ -69,7 +72,7 @@ class Coverage:
         return margins
 
     def _limits_px(self) -> Floats:
-        """For each left pixel, the least and the most disparity that the right row's longest stretch covers."""
+        """For each left pixel, the least and most disparity that the right row's longest stretch covers."""
         columns = np.arange(self.right.shape[1], dtype=np.float32)
         lengths = columns - np.maximum.accumulate(np.where(self.right, -1, columns), axis=1)
         last = lengths.argmax(axis=1, keepdims=True).astype(np.float32)

@@ -95,3 +95,22 @@ def test_pairs_without_times_are_a_video_at_30_fps(scene):
         expected, found = timed.process(sl.RawPair(*views, step / 30)), untimed.process(sl.RawPair(*views))
     assert (found.time_s, found.dt_s) == pytest.approx((2 / 30, 1 / 30))
     np.testing.assert_array_equal(found.fusion.p_fused, expected.fusion.p_fused)
+
+
+def test_frames_finished_after_later_ones_began_are_as_processed_in_turn(scene):
+    pairs = [pair_at(scene, time_s) for time_s in (4.9, 5.0, 1.0, 1.1)]  # with a restart
+    in_turn, ahead = sl.Pipeline(), sl.Pipeline()
+    for pair, finish in [(pair, ahead.begin(pair)) for pair in pairs]:
+        expected, result = in_turn.process(pair), finish()
+        np.testing.assert_array_equal(result.disparity.disparity_px, expected.disparity.disparity_px)
+        np.testing.assert_array_equal(result.fusion.p_fused, expected.fusion.p_fused)
+        np.testing.assert_array_equal(result.unmixing.sources, expected.unmixing.sources)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 4, 501, 1000])
+def test_a_rows_median_is_that_of_the_measured_pixels(count, scene, rng):
+    result = sl.Pipeline().process(pair_at(scene, 5))
+    disparity_px = rng.normal(0, 9, result.disparity.valid.shape).astype(np.float32)
+    valid = rng.permutation(disparity_px.size).reshape(disparity_px.shape) < count
+    result = replace(result, disparity=replace(result.disparity, disparity_px=disparity_px, valid=valid))
+    assert result.row()["median_disparity_px"] == pytest.approx(np.median(disparity_px[valid]))

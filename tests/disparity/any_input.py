@@ -37,6 +37,7 @@ def test_this_build_catches_an_overhanging_vector():
     st.sampled_from(sorted(LAYOUTS)),
 )
 @example(1, 1, 0, 0, "normalised", True, "plain")
+@example(203, 901, -30, 270, "normalised", True, "plain")  # large enough for a scout
 @example(530, 257, -20, 63, "normalised", True, "plain")
 def test_no_index_strays(height, width, low_px, span_px, variant, pooling, layout):
     rng = np.random.default_rng(height * width)

@@ -6,7 +6,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from stereolive.disparity._kernels import trust
-from stereolive.disparity._kernels.layout import PAD, SUBPIXELS, padded
+from stereolive.disparity._kernels.energy import MAX_COST
+from stereolive.disparity._kernels.layout import BLOCK, PAD, SCOUTED, SUBPIXELS, padded
 from stereolive.disparity._kernels.pooling import MARGIN, OWN_COST, WINNER
 from stereolive.disparity._kernels.surface import ODDS, POLISHED
 from stereolive.disparity.population import Population, look, new_eyes
@@ -93,6 +94,24 @@ def test_pooling_and_read_out_match_their_twin(problem, seed):
         rivals = np.where(np.abs(np.arange(run.search.count) - winners) > 2, totals, 255)
         np.testing.assert_array_equal(read_out[MARGIN], rivals.min(axis=2) - totals.min(axis=2))
         np.testing.assert_array_equal(read_out[OWN_COST], np.take_along_axis(costs, winners, 2)[..., 0])
+
+
+@settings(max_examples=20)
+@given(st.integers(1, 41), st.integers(1, 290), st.integers(129, 400), seeds)
+def test_cells_are_silent_outside_their_spans_whatever_they_held_before(height, width, count, seed):
+    run = Run((height, width, -50, count), seed)
+    population, finest, rng = run.population, run.population.levels[0], np.random.default_rng(seed)
+    whole, lanes = finest.costs.copy(), np.arange(run.search.lanes)
+    for _ in range(2):
+        blocks = np.sort(rng.integers(0, len(lanes) // BLOCK, finest.spans[::SCOUTED, ::SCOUTED].shape))
+        population.respond(run.sight, run.tuning, (BLOCK * (blocks + np.arange(2))).astype(np.int16))
+        population.pool(run.tuning)
+        first, stop = finest.spans[..., :1], finest.spans[..., 1:]
+        np.testing.assert_array_equal(
+            finest.costs, np.where((first <= lanes) & (lanes < stop), whole, MAX_COST)
+        )
+        winners = count - 1 - run.own(finest.read_out[WINNER])[..., None] / SUBPIXELS
+        assert ((first <= winners) & (winners <= stop - 1)).all()
 
 
 @settings(max_examples=20)

@@ -55,6 +55,8 @@ def test_seen_marks_the_margins():
     assert np.minimum(view.left, view.right)[view.seen].min() >= 100
     assert np.roll(view.right, 40, axis=1)[view.coverage.both(40)].min() >= 100
     assert (view.coverage.both(40) > view.seen).any()
+    halved = view.coverage.both(np.full((240, 320), 40, np.float32))
+    np.testing.assert_array_equal(halved, view.coverage.both(40)[::2, ::2])
     assert not view.only_resized
 
 
