@@ -1,4 +1,4 @@
-"""How kernels run: one fast-math policy and one small thread pool.
+"""How kernels run: one small thread pool.
 
 Kernels are serial and `nogil`. Two threads that enter a `parallel=True` kernel abort the process
 under numba's workqueue layer, so bands of rows go to ordinary threads instead.
@@ -12,8 +12,6 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-# Plain fastmath=True lets LLVM assume that nothing is NaN, which breaks isnan.
-NAN_SAFE_FLAGS = {"nsz", "arcp", "contract", "afn", "reassoc"}
 MAX_THREADS = 4
 
 

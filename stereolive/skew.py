@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numba import njit
 
+from stereolive.compiled import inlined, kernel
 from stereolive.frames import Floats, Image, Mask, RawPair, as_grey
 
 MIN_SKEW_S = 0.0011  # video files round their times to milliseconds
@@ -94,7 +94,7 @@ def _reduced(picture: Image) -> tuple[Image, int]:
     return cv2.copyMakeBorder(cells, REACH_Y, REACH_Y, REACH_X, REACH_X, cv2.BORDER_REPLICATE), cell_px
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _gain(before: Image, now: Image) -> float:
     """A change of exposure, or a lamp's flicker, is no movement."""
     counts, total = np.zeros(128, np.int64), 0
@@ -109,7 +109,7 @@ def _gain(before: Image, now: Image) -> float:
     return (middle + 136) / 200
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _follow(now: Image, before: Image, turned: Image, change: Image) -> tuple[Floats, Image]:
     """Each block's movement (y, x) in cells, and how badly it explains each cell.
 
@@ -189,19 +189,19 @@ def _follow(now: Image, before: Image, turned: Image, change: Image) -> tuple[Fl
     return steps, misfit
 
 
-@njit(inline="always")
+@inlined
 def _apart(one: int, other: int) -> np.uint8:
     return min(np.uint8(max(one, other) - min(one, other)), np.uint8(OUTLIER))
 
 
-@njit(inline="always")
+@inlined
 def _between(first: float, middle: float, last: float) -> float:
     """Where a V through three costs has its tip."""
     slope = max(1.0, float(max(first, last)) - float(middle))
     return min(0.5, max(-0.5, (float(first) - float(last)) / (2 * slope)))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _carry(picture: Image, out: Image, cell_px: int, shifts_px: Floats, changed: Mask, moving: Image) -> None:
     """Shift into each cell that a moving thing reaches or leaves. The pictures are (height, 3 * width)."""
     height, width = picture.shape[0], picture.shape[1] // 3

@@ -15,6 +15,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command. Expected failures print their message and exit non-zero."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has the letters of one language only
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Our matrices are small, and its idle threads would spin on the cores that the models need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status, message = 0, ""
     received: list[int] = []
     try:

@@ -11,10 +11,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
-from stereolive.compute import NAN_SAFE_FLAGS
+from stereolive.compiled import kernel
 from stereolive.results import DOUBLE, FUSED, UNKNOWN, FusionState
 from stereolive.settings.fusion import FusionSettings
 
@@ -146,7 +145,7 @@ class FusionFilter:
         return FusionState(*(array.reshape(self.shape) for array in arrays))
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+@kernel
 def _tick(
     belief: np.ndarray,
     observed: np.ndarray,

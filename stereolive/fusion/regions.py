@@ -5,9 +5,8 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
-from numba import njit
 
-from stereolive.compute import NAN_SAFE_FLAGS
+from stereolive.compiled import kernel
 from stereolive.frames import Floats, Image, Mask
 
 GRID_SHAPE = (30, 40)
@@ -52,7 +51,7 @@ def sample_points(length_px: int, regions: int) -> np.ndarray:
     return np.clip(centres[:, None] + offsets, 0, length_px - 1).astype(np.uint32)
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+@kernel
 def _lower_median(values: Floats, count: int) -> float:
     """Of the `count` finite values among POINTS. Counting vectorises where sorting would mispredict."""
     rank, low, high = (count - 1) // 2, np.float32(-np.inf), np.float32(np.inf)
@@ -70,7 +69,7 @@ def _lower_median(values: Floats, count: int) -> float:
     return np.nan
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+@kernel
 def _measure(
     left: Image, right: Image, disparity_px: Floats, valid: Mask, ys: np.ndarray, xs: np.ndarray, out: Floats
 ) -> None:

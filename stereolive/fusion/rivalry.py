@@ -7,10 +7,9 @@ import math
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
-from stereolive.compute import NAN_SAFE_FLAGS
+from stereolive.compiled import kernel
 from stereolive.frames import Floats
 
 STEP_S = 0.002
@@ -124,7 +123,7 @@ def _unlikeness(first: Floats, second: Floats) -> float:
     return float(np.interp(np.nan_to_num(np.abs(first - second).mean()), UNLIKE_LEVELS, (0, 1)))
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+@kernel
 def _run(
     state: np.ndarray, drives: np.ndarray, conflict: np.ndarray, normals: np.ndarray, rates: np.ndarray
 ) -> None:

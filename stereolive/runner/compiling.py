@@ -19,20 +19,25 @@ from stereolive.settings import Settings
 
 
 def compile_models() -> None:
-    from stereolive.disparity import EnergyStereo
     from stereolive.disparity.population import first_kernel_was_cached
 
-    jobs = compile_read_out, compile_the_rest
-    helpers = [threading.Thread(target=_ask_another_process, args=[job], daemon=True) for job in jobs]
-    cells, first_launch = EnergyStereo(surfaces=False), not first_kernel_was_cached()
-    for helper in helpers if first_launch else ():
-        helper.start()
+    jobs = compile_cells, compile_read_out, compile_the_rest
+    if not first_kernel_was_cached():
+        helpers = [threading.Thread(target=_ask_another_process, args=[job], daemon=True) for job in jobs]
+        for helper in helpers:
+            helper.start()
+        for helper in helpers:
+            helper.join()
+    for job in jobs:
+        job()
+
+
+def compile_cells() -> None:
+    from stereolive.disparity import EnergyStereo
+
+    cells = EnergyStereo(surfaces=False)
     for _ in range(2):
         cells.update(*_dots(), dt_s=0.04)
-    for helper in helpers if first_launch else ():
-        helper.join()
-    compile_read_out()
-    compile_the_rest()
 
 
 def compile_read_out() -> None:
@@ -68,7 +73,8 @@ def _dots() -> tuple[Image, Image]:
 
 def _ask_another_process(job: Callable[[], None]) -> None:
     if (os.cpu_count() or 1) > 1:
-        code = f"from {__name__} import {job.__name__} as job; job()"
+        # Collecting the compiler's garbage would take a tenth of the time.
+        code = f"import gc; gc.disable(); from {__name__} import {job.__name__} as job; job()"
         # Whatever it fails to do, this process does itself.
         with suppress(OSError):
             subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, check=False)

@@ -22,9 +22,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
-from stereolive.compute import NAN_SAFE_FLAGS
+from stereolive.compiled import kernel
 from stereolive.frames import Floats
 from stereolive.results import Histograms
 from stereolive.unmixing.linear import NOISE_FLOOR, Plane, combine
@@ -159,13 +158,13 @@ def _tightest_slopes(misfit: np.ndarray) -> np.ndarray:
     return SLOPES[(FIT_WEIGHT * misfit[:, :-1] > 1).sum(axis=1)]
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+@kernel
 def _bins_below(slope: float) -> int:
     place = (math.log(max(slope, 1e-30)) - LOG_LOW) * (BINS / (LOG_HIGH - LOG_LOW)) + 0.5
     return int(min(max(place, 0.0), BINS))
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+@kernel
 def _running_sum(changes: np.ndarray, slopes: np.ndarray) -> np.ndarray:
     """Sums of (a r^2 - 2 b r + c) / (1 + r^2) at each slope r, from the changes in a, b and c, inward."""
     sums = np.empty((2, BINS))
@@ -178,7 +177,7 @@ def _running_sum(changes: np.ndarray, slopes: np.ndarray) -> np.ndarray:
     return sums
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+@kernel
 def _add_pixels(p: Floats, q: Floats, step: int, free: float, changes: np.ndarray) -> int:
     """A pixel outside the cone costs its squared distance from it, less `free`. Counts the bright pixels."""
     bright, darkest = 0, max(3 * math.sqrt(free), 0.002)
@@ -195,7 +194,7 @@ def _add_pixels(p: Floats, q: Floats, step: int, free: float, changes: np.ndarra
     return bright
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+@kernel
 def _block_tensors(p: Floats, q: Floats, down: int, across: int, tensors: np.ndarray) -> None:
     """Means of dp dp, dp dq and dq dq in each block, for first differences in one direction."""
     rows, columns = tensors.shape[:2]
@@ -220,7 +219,7 @@ def _block_tensors(p: Floats, q: Floats, down: int, across: int, tensors: np.nda
             tensors[row, column, 2] = c / BLOCK_PX**2
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+@kernel
 def _add_blocks(
     tensors: np.ndarray, too_flat: np.ndarray, tolerance: float, noise: float, changes: np.ndarray
 ) -> float:

@@ -2,9 +2,8 @@
 
 import cv2
 import numpy as np
-from numba import njit
 
-from stereolive.compute import NAN_SAFE_FLAGS
+from stereolive.compiled import kernel
 from stereolive.frames import Floats
 
 # Nothing may reach zero, from which a multiplicative update never returns.
@@ -47,7 +46,7 @@ class LehkyUpdates:
         self.iterations += count
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+@kernel
 def _iterate(mixtures: Floats, images: Floats, mixing: Floats, count: int) -> None:
     n, height, width = mixtures.shape
     floor, zero = np.float32(FLOOR), np.float32(0)

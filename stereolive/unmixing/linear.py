@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numba import njit
 
-from stereolive.compute import NAN_SAFE_FLAGS
+from stereolive.compiled import kernel
 from stereolive.frames import Floats
 
 NOISE_FLOOR = 1e-12
@@ -88,7 +87,7 @@ def at_most(images: Floats, pixels: int) -> Floats:
     return images if factor <= 1 else np.stack([shrink(image, factor) for image in images])
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+@kernel
 def _add_products(images: Floats, products: np.ndarray) -> None:
     count, height, width = images.shape
     # Single precision would hide a faint second source under rounding error.
@@ -106,7 +105,7 @@ def _add_products(images: Floats, products: np.ndarray) -> None:
                 products[j, i] = products[i, j]
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+@kernel
 def _combine(images: Floats, weights: Floats, low: float, high: float, sums: Floats) -> None:
     count, height, width = images.shape
     for y in range(height):

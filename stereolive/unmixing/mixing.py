@@ -5,9 +5,8 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from stereolive.compute import NAN_SAFE_FLAGS
+from stereolive.compiled import kernel
 from stereolive.frames import Floats, Image
 
 NOISE_TABLE_SIZE = 1 << 16
@@ -72,7 +71,7 @@ def _noise_table(length: int) -> Floats:
     return np.resize((table - table.mean()) / table.std(), length).astype(np.float32)
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+@kernel
 def _mix(
     left: Image, right: Image, weights: Floats, table: Floats, starts: np.ndarray, gain: float, out: Floats
 ) -> None:

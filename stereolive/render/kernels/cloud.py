@@ -4,9 +4,8 @@ import math
 
 import cv2
 import numpy as np
-from numba import njit
 
-from stereolive.compute import NAN_SAFE_FLAGS
+from stereolive.compiled import kernel
 from stereolive.frames import Floats, Image, Mask
 from stereolive.render import palette
 from stereolive.render.kernels.paint import stripe
@@ -84,7 +83,7 @@ def draw_cloud(
     )
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+@kernel
 def _fill_facets(
     disparity_px: Floats,
     shown: Mask,

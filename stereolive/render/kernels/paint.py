@@ -4,9 +4,8 @@ from typing import Any
 
 import cv2
 import numpy as np
-from numba import njit
 
-from stereolive.compute import NAN_SAFE_FLAGS
+from stereolive.compiled import inlined, kernel
 from stereolive.frames import Floats, Image, Mask
 from stereolive.render.palette import Colour
 
@@ -44,7 +43,7 @@ def colourise(
     return _unpacked(out)
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS)
+@kernel
 def _colourise(
     values: Floats, known: Mask, shade: Image, table: Image, low: float, gain: float, shading: int, out: Image
 ) -> None:
@@ -68,7 +67,7 @@ def stripe(image: Image, where: Mask, colour: Colour) -> None:
     _stripe(image, np.ascontiguousarray(where), np.array(colour[::-1], np.uint16))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _stripe(image: Image, where: Mask, colour: Image) -> None:
     for y in range(where.shape[0]):
         for x in range(where.shape[1]):
@@ -87,7 +86,7 @@ def blend(under: Image, over: Image, opacity: Image) -> Image:
     return opacity
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _blend(under: Image, over: Image, opacity_then_out: Image) -> None:
     for i in range(len(under)):
         share = np.uint16(opacity_then_out[i])
@@ -106,7 +105,7 @@ def tint(
     return _unpacked(out)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _tint(shade: Image, first: Image, second: Image, one: int, other: int, shading: int, out: Image) -> None:
     for y in range(shade.shape[0]):
         for x in range(shade.shape[1]):
@@ -116,19 +115,19 @@ def _tint(shade: Image, first: Image, second: Image, one: int, other: int, shadi
             out[y, x] = colour + _scaled(_unknown(shade[y, x], x, y), 255 - a - b)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _scaled(colour: int, of_256: int) -> Any:
     """Blue and red share one multiplication, since they lie 16 bits apart."""
     outer, middle = np.uint32((colour & 0xFF00FF) * of_256), np.uint32((colour & 0xFF00) * of_256)
     return np.uint32((outer >> 8 & 0xFF00FF) | (middle >> 8 & 0xFF00))
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _lit(colour: int, light: int, shading: int) -> int:
     return _scaled(colour, 256 - (np.int32(shading * (255 - light)) >> 8))
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _unknown(light: int, x: int, y: int) -> Any:
     hatch = 9 if (x + y) % HATCH_PERIOD_PX < 2 else 0
     return np.uint32((22 + (light * 56 >> 8) + hatch) * 0x010101)

@@ -9,9 +9,8 @@ from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
-from numba import njit
 
-from stereolive.compute import NAN_SAFE_FLAGS
+from stereolive.compiled import inlined, kernel
 from stereolive.frames import Floats, Image
 from stereolive.results import Fusion, Result
 from stereolive.rig.warp import Coverage
@@ -71,7 +70,7 @@ def with_ghosts(states: StateMap) -> Image:
     return both
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, error_model="numpy")
+@kernel
 def _spread(guide: Floats, depth: Floats, p_fused: Floats, gain: float, fused: Image, double: Image) -> None:
     height, width = guide.shape
     rows, columns = depth.shape
@@ -114,13 +113,13 @@ def _spread(guide: Floats, depth: Floats, p_fused: Floats, gain: float, fused: I
             double[y, x] = np.uint8(measured * (one - share))
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS, inline="always")
+@inlined
 def _sharpened(share: float) -> float:
     """A steep ramp through one half: states are three, with only a soft edge between them."""
     return min(max(np.float32(3) * share - np.float32(1), np.float32(0)), np.float32(1))  # type: ignore[return-value]
 
 
-@njit(cache=True, nogil=True, fastmath=NAN_SAFE_FLAGS)
+@kernel
 def _add_ghosts(double: Image, off_fixation_px: Floats, both: Image) -> None:
     height, width = double.shape
     for y in range(height):
