@@ -4,7 +4,8 @@ import ctypes
 import platform
 import sys
 
-M_ARENA_MAX = -8
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
+LARGE_BYTES = 8_000_000  # a plane of a 4K frame, but not a 1080p picture
 
 _GLIBC = ctypes.CDLL(None) if sys.platform == "linux" and platform.libc_ver()[0] == "glibc" else None
 
@@ -17,6 +18,8 @@ def share_one_heap() -> None:
     """
     if _GLIBC:
         _GLIBC.mallopt(M_ARENA_MAX, 1)
+        _GLIBC.mallopt(M_MMAP_THRESHOLD, LARGE_BYTES)  # these go back to the system as soon as they are freed
+        _GLIBC.mallopt(M_TRIM_THRESHOLD, 4 * LARGE_BYTES)
 
 
 def return_free_memory() -> None:

@@ -10,6 +10,7 @@ from stereolive.sources.timeline import Timeline
 
 MAX_WAIT_S = 2.0  # of the source's time: longer gaps in a take are not sat through
 MAX_LAG_S = 0.25  # of the clock's: a machine that is further behind plays slower, and does not chase
+MAX_SKIPPING_S = 0.05  # of the clock's, between two pairs: a skipped frame is still decoded
 STEP_BACK_S = 1e-4  # less than any frame lasts
 
 
@@ -82,14 +83,23 @@ class Player:
 
     def _upcoming(self) -> RawPair | None:
         if self._next is None and not self.ended:
-            if self.drop_late and self._due_s is not None and isinstance(self.source, Timeline):
-                self.source.skip_to(self._shown_s + min(self._clock() - self._due_s, MAX_LAG_S) * self.speed)
+            if self.drop_late:
+                self._skip_late()
             self._next = self.source.read()
             if self._next is None and self._loops:
                 self.source.seek(0.0)
                 self._next = self.source.read()
             self._exhausted = self._next is None
         return self._next
+
+    def _skip_late(self) -> None:
+        if self._due_s is None or not isinstance(self.source, Timeline):
+            return
+        now_s, reached_s = self._clock(), self._shown_s
+        present_s = reached_s + min(now_s - self._due_s, MAX_LAG_S) * self.speed
+        while reached_s < present_s and self._clock() < now_s + MAX_SKIPPING_S:
+            reached_s = min(reached_s + 1 / self.source.rate_fps, present_s)
+            self.source.skip_to(reached_s)
 
     def _due(self, pair: RawPair) -> float:
         if self._due_s is None:

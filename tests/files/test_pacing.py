@@ -46,6 +46,22 @@ def test_a_slow_viewer_keeps_real_time_unless_every_pair_is_wanted(clip):
     assert play(clip, 99, 0.121, loop=False, drop_late=False)[:, 0].tolist() == list(range(10))
 
 
+def test_a_decoder_that_cannot_keep_up_plays_slower_and_not_in_leaps(clip):
+    clock, skip_to = Clock(), clip.skip_to
+
+    def decode_slowly(time_s):
+        clock.now_s += 0.09
+        skip_to(time_s)
+
+    clip.skip_to, player, shown = decode_slowly, Player(clip, clock=clock, loop=False), []
+    while not player.ended:
+        clock.now_s += 0.2
+        if pair := player.poll():
+            shown.append(number_of(pair.left))
+    assert shown[-1] == 9
+    assert np.diff(shown).max() <= 2
+
+
 def test_stepping_both_ways_and_resuming_where_it_paused(clip):
     clock = Clock()
     player = Player(clip, clock=clock)
