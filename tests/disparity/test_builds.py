@@ -61,7 +61,7 @@ def test_the_kernels_become_vector_code_for_arm_and_give_the_same_map(tmp_path):
     build = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "+fma", "NUMBA_CACHE_DIR": str(tmp_path)}
     digest, *modules = python("-c", DIGEST + LISTING, **build).split("\0")
     assert digest.split()[0] == python("-c", DIGEST).split()[0]
-    wanted = (r"mla\s+v\d+\.8h", r"uqadd\s+v\d+\.16b", r"sm(lal|ull)2?\s+v\d+\.4s")
+    wanted = (r"smlal2\s+v\d+\.8h", r"uqadd\s+v\d+\.16b", r"sm(lal|ull)2?\s+v\d+\.4s")
     for text, instruction in zip(modules, wanted, strict=True):
         assert "llvm.x86" not in text
         module = llvm.parse_assembly(text)

@@ -16,6 +16,7 @@ from stereolive.disparity._kernels.gabor import (
     PAIRS,
     RESPONSE_PAD,
     SCALES,
+    SIGN_BITS,
     respond,
 )
 from stereolive.disparity._kernels.jit import inlined, kernel
@@ -58,10 +59,10 @@ def _prepare_left(left: Floats, cells: int) -> None:
     for x in range(RESPONSE_PAD, RESPONSE_PAD + cells, WORDS):
         constant = load(left, (ENERGY, x), WORDS) + 1  # makes up for the two halved energies' rounding
         for pair in range(PAIRS):
-            word = load(left, (pair, x), WORDS)
+            word = load(left, (pair, x), WORDS) ^ SIGN_BITS
             negated = ((BIAS - word) & 255) | ((BIAS - (word >> 8)) << 8)
             store(left, (pair, x), negated)
-            constant -= dot_bytes(splat(uint16(BIAS * 257), WORDS), negated)
+            constant -= dot_bytes(splat(uint16(BIAS * 257 ^ SIGN_BITS), WORDS), negated)
         store(left, (CONSTANT, x), constant)
 
 

@@ -15,6 +15,7 @@ from numba import float32, int16, uint16
 from stereolive.disparity._kernels.jit import inlined, subroutine
 from stereolive.disparity._kernels.layout import CELL_PX, FLOATS, GREY_STEPS, PAD, WORDS, clamp
 from stereolive.disparity._kernels.simd import (
+    PAIRED_PRODUCTS,
     convert,
     every,
     load,
@@ -34,6 +35,7 @@ RADIUS = 2
 PHASES = 16  # vertical positions of a field within one row
 FULL_RESPONSE = 90  # the length of a scale's vector of channels at high contrast; bytes hold it
 BIAS = 128  # added to each stored byte
+SIGN_BITS = 0 if PAIRED_PRODUCTS else 0x8080  # flipping these takes it off again, as `dot_bytes` needs on Arm
 EVERY_COLUMN = -1
 RESPONSE_PAD = 96  # a block of disparities may overhang the picture at either end
 
@@ -107,7 +109,7 @@ def _store_pair(out: Floats, pair: int, x: int, responses: tuple[Floats, Floats]
     half = splat(float32(BIAS + 0.5), WORDS)
     even = convert(multiply_add(responses[0], gain, half), int16)
     odd = convert(multiply_add(responses[1], gain, half), int16)
-    store(out, (pair, x), convert(even | (odd << 8), uint16))
+    store(out, (pair, x), (convert(even | (odd << 8), uint16)) ^ SIGN_BITS)
     return (even - BIAS) * (even - BIAS) + (odd - BIAS) * (odd - BIAS)
 
 
@@ -170,5 +172,5 @@ def respond(
 
 def unpack(responses: Floats, width: int) -> Floats:
     """Rows as `respond` stores them, as int16 (..., 2 * PAIRS, width): the even channels, then the odd."""
-    words = responses[..., :PAIRS, RESPONSE_PAD : RESPONSE_PAD + width]
+    words = responses[..., :PAIRS, RESPONSE_PAD : RESPONSE_PAD + width] ^ SIGN_BITS
     return np.concatenate([words & 255, words >> 8], axis=-2).astype(np.int16) - BIAS

@@ -285,8 +285,10 @@ def _halves(builder: Any, value: Any) -> list[Any]:
     return [_shuffle(builder, value, value, range(start, 2 * lanes, 2)) for start in (0, 1)]
 
 
-def _paired_products(builder: Any, first: list[Any], second: list[Any], widen_first: Any) -> Any:
-    wide = ir.VectorType(ir.IntType(32), first[0].type.count)
+def _paired_products(
+    builder: Any, first: list[Any], second: list[Any], widen_first: Any, bits: int = 32
+) -> Any:
+    wide = ir.VectorType(ir.IntType(bits), first[0].type.count)
     low, high = (
         builder.mul(widen_first(a, wide), builder.sext(b, wide)) for a, b in zip(first, second, strict=True)
     )
@@ -310,27 +312,24 @@ def dot_words(_: Any, vector: Any, word: Any) -> Any:
 
 
 @intrinsic
-def dot_bytes(_: Any, unsigned: Any, signed: Any) -> Any:
-    """Treat each uint16 lane as two bytes, unsigned in one vector and signed in the other.
+def dot_bytes(_: Any, stored: Any, signed: Any) -> Any:
+    """Treat each uint16 lane as two bytes. Gives each lane's two-term dot product, which must fit an int16.
 
-    Gives each lane's two-term dot product, which must fit an int16. With `PAIRED_PRODUCTS` it is one
-    instruction, unless an operand is the same throughout a loop.
+    The second vector's bytes are signed. With `PAIRED_PRODUCTS` the first's are unsigned, and it is one
+    instruction, unless an operand is the same throughout a loop. Arm multiplies only bytes of one kind.
     """
 
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
         if not PAIRED_PRODUCTS:
-            # A whole lane is its low byte plus 256 of its high one, which the second product takes back.
-            (a, b), eight = values, ir.Constant(values[0].type, 8)
-            raised = builder.shl(b, eight)
-            low, high = builder.ashr(raised, eight), builder.sub(builder.ashr(b, eight), raised)
-            return builder.add(builder.mul(a, low), builder.mul(builder.lshr(a, eight), high))
+            second = [_fenced(builder, half) for half in _halves(builder, values[1])]
+            return _paired_products(builder, _halves(builder, values[0]), second, builder.sext, 16)
         first, second = (_halves(builder, _fenced(builder, value)) for value in values)
         total = _paired_products(builder, first, second, builder.zext)
         words = total.type
         total = _call(builder, "smax", words, total, ir.Constant(words, -32768))
         return builder.trunc(_call(builder, "smin", words, total, ir.Constant(words, 32767)), values[0].type)
 
-    return unsigned(unsigned, signed), emit
+    return stored(stored, signed), emit
 
 
 # Across lanes
