@@ -8,6 +8,8 @@ from hypothesis import settings
 from stereolive.app.preflight import window_problem
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if windows := os.environ.get("SYSTEMROOT"):  # where the offscreen Qt would find no font
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(windows, "Fonts")))
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 

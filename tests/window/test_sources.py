@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -74,10 +75,11 @@ def test_a_dropped_link_opens_nothing(empty_window):
 
 
 def test_a_bad_file_is_named_in_plain_text_and_can_be_tried_again(empty_window, clip, qtbot, until, tmp_path):
-    path, placeholder = tmp_path / "<b>late.mp4", empty_window.lab.stage.placeholder
+    name = "&amp;late.mp4" if sys.platform == "win32" else "<b>late.mp4"
+    path, placeholder = tmp_path / name, empty_window.lab.stage.placeholder
     path.write_text("not a video")
     empty_window.lab.opening.open([str(path), clip[1]])
-    until(lambda: "<b>late.mp4" in placeholder.message.text())
+    until(lambda: name in placeholder.message.text())
     assert placeholder.message.textFormat() == Qt.TextFormat.PlainText
     shutil.copy(clip[0], path)
     qtbot.mouseClick(placeholder.retry_button, LEFT)
