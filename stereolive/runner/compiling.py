@@ -1,6 +1,6 @@
 """Gets every kernel ready before the first frame, so that no page or setting stalls later.
 
-numba compiles on one core. On the very first launch other processes share the work, through the cache.
+numba compiles on one core. On the very first launch other processes do the work, through the cache.
 """
 
 import os
