@@ -23,6 +23,6 @@ def share_one_heap() -> None:
 
 
 def return_free_memory() -> None:
-    """Call now and then, and after a burst: the gaps between live blocks would stay resident for good."""
+    """Call after a burst that will not come again soon: compiling, or a take's backlog."""
     if _GLIBC:
         _GLIBC.malloc_trim(0)

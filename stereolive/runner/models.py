@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from stereolive.pipeline import Pipeline
 
 TAKING_TURNS_S = 0.005
-TIDY_EVERY_S = 10.0
 
 
 class Models(Worker):
@@ -37,7 +36,6 @@ class Models(Worker):
         self._setup, self._drawing, self._clock = setup, drawing, clock
         self._governor, self._governed_size = Governor(), (0, 0)
         self._jobs: deque[tuple[Callable[[Pipeline], Any], Future[Any]]] = deque()
-        self._tidied_s = 0.0
         self._newest: Arrival | None = None
         self._done: Arrival | None = None
         self._pipeline: Pipeline | None = None
@@ -88,9 +86,6 @@ class Models(Worker):
             self._done = None
         finally:
             self.busy_since_s = None
-        if self._clock() - self._tidied_s > TIDY_EVERY_S:
-            self._tidied_s = self._clock()
-            return_free_memory()
         return None
 
     def _advance(self, arrival: Arrival) -> Result | None:
