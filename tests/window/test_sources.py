@@ -1,3 +1,4 @@
+import itertools
 import shutil
 import sys
 
@@ -199,7 +200,9 @@ def test_a_board_calibration_comes_back_to_the_lab_in_metres(cameras, empty_wind
 
     def hold(pair):
         for camera, eye in zip(cameras, (pair.left, pair.right), strict=True):
-            camera.picture = lambda _, eye=eye: eye
+            # Identical frames would pass for a frozen camera while a slow machine fits the board.
+            turns = itertools.cycle([eye, eye ^ 1])
+            camera.picture = lambda _, turns=turns: next(turns)
 
     hold(pairs[0])
     window.runner.configure(window.runner.settings.changed("rig", baseline_mm=200, max_megapixels=0.08))
