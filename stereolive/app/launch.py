@@ -24,7 +24,7 @@ from stereolive.app.window import MainWindow
 from stereolive.errors import CameraError, LayoutError, OutputError, SettingsError, StereoliveError
 from stereolive.rig import Calibration
 from stereolive.runner import Runner, Status
-from stereolive.runner.heap import share_one_heap
+from stereolive.runner.heap import tame_heap
 from stereolive.settings.resolve import Choices
 
 # Each of the three threads needs the interpreter only briefly between kernels; by default it would wait 5 ms.
@@ -42,7 +42,7 @@ class Unattended:
 
 
 def application() -> QApplication:
-    share_one_heap()
+    tame_heap()
     existing = QApplication.instance()
     app = existing if isinstance(existing, QApplication) else QApplication(["stereolive"])
     theme.apply(app)

@@ -63,7 +63,7 @@ class MainWindow(QWidget):
         self.timer = QTimer(self, interval=POLL_MS, timerType=Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self.poll)
         self.timer.start()
-        # Not a signal: PySide looks those up in a table that this thread may be rebuilding.
+        # An event, since a signal emitted from the drawing thread sometimes failed in PySide.
         runner.drawing.on_frame = lambda: QCoreApplication.postEvent(self, QEvent(QEvent.Type.User))
 
     def poll(self) -> None:

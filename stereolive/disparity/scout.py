@@ -10,8 +10,8 @@ from stereolive.disparity.population import Level
 from stereolive.disparity.tuning import Search
 from stereolive.frames import Floats, Image
 
-AROUND, BESIDE = np.ones((5, 5), np.uint8), np.ones((3, 3), np.uint8)  # of the scout's cells
-HINTING_LEAD = 8  # of a cell's lowest cost over its cost at the surface
+AROUND = np.ones((5, 5), np.uint8)  # of the scout's cells
+MISFIT_COST, NEIGHBOURS = 6, 9  # over the median cost of this many cells a side
 MARGIN_PX = 12
 SHARP_DIP, TIED_LEAD = 20, 1  # a sharply tuned cell with an equal rival sees a pattern that repeats
 REPEATING_SHARE = 0.25
@@ -35,21 +35,20 @@ def wanted_spans(cells: Floats, finest: Level, own: Search, whole: Search) -> Fl
     """For each of the scout's `cells`, the lanes that hold whatever it found nearby.
 
     Where it is unsure, or sees a pattern repeat, all that are in view: a narrow span would hide the rivals.
+    Where its surface fits badly, all that are nearer.
     """
     found_px, sure = cells[[DISPARITY, SURE], :, PAD : PAD + own.cells]
     surface = (own.count - 1 - found_px).clip(0, own.count - 1)
-    # A pencil is too thin to be a surface here, but its cells fit elsewhere better than the wall behind.
-    best = finest.costs.argmin(axis=2)
-    costs = np.take_along_axis(finest.costs, np.dstack([surface.round().astype(int), best]), axis=2)
-    hint = np.where(costs[..., 0] - costs[..., 1] > HINTING_LEAD, best.astype(np.float32), surface)
-    first = np.minimum(cv2.erode(surface, AROUND), cv2.erode(hint, BESIDE))
-    last = np.maximum(cv2.dilate(surface, AROUND), cv2.dilate(hint, BESIDE))
-    ends = SCOUTED * np.dstack([first, last]) + whole.high_px % SCOUTED + [-MARGIN_PX, MARGIN_PX]
+    ends = np.dstack([cv2.erode(surface, AROUND), cv2.dilate(surface, AROUND)])
+    ends = SCOUTED * ends + whole.high_px % SCOUTED + [-MARGIN_PX, MARGIN_PX]
+    # A pencil is too thin to be matched here, but it spoils the fit of the wall behind.
+    cost = np.take_along_axis(finest.costs, surface.round().astype(int)[..., None], axis=2)[..., 0]
+    misfit = cv2.subtract(cost, cv2.medianBlur(cost, NEIGHBOURS)) > MISFIT_COST
     first_x = SCOUTED * CELL_PX * np.arange(own.cells) - whole.high_px  # of each cell's partner in lane 0
     dip, lead = finest.read_out[[DIP, OWN_LEAD], :, PAD : PAD + own.cells]
     repeats = cv2.blur(((dip > SHARP_DIP) & (lead <= TIED_LEAD)).astype(np.float32), AROUND.shape)
     lost = (cv2.blur(sure, AROUND.shape) < 0) | (repeats > REPEATING_SHARE)
-    np.minimum(ends[..., 0], -first_x - SCOUTED * CELL_PX, out=ends[..., 0], where=lost)
+    np.minimum(ends[..., 0], -first_x - SCOUTED * CELL_PX, out=ends[..., 0], where=lost | misfit)
     np.maximum(ends[..., 1], whole.width - first_x, out=ends[..., 1], where=lost)
     blocks = ends.clip(0, whole.count - 1).astype(np.int16) // BLOCK
     return (blocks + np.arange(2, dtype=np.int16)) * BLOCK

@@ -10,7 +10,7 @@ LARGE_BYTES = 8_000_000  # a plane of a 4K frame, but not a 1080p picture
 _GLIBC = ctypes.CDLL(None) if sys.platform == "linux" and platform.libc_ver()[0] == "glibc" else None
 
 
-def share_one_heap() -> None:
+def tame_heap() -> None:
     """Call before any thread starts.
 
     By default each thread gets a heap of its own, which stays as large as it ever was. Cameras, takes and

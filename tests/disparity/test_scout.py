@@ -45,7 +45,7 @@ def test_a_hand_is_found_in_the_frame_that_it_enters_and_leaves_no_trace(scene):
     assert bad_share(stereo.update(*scene()[:2], FRAME_S), WALL_PX) < 0.01
 
 
-@pytest.mark.parametrize(("width_px", "height_px"), [(20, 200), (200, 20), (32, 32)])
+@pytest.mark.parametrize(("width_px", "height_px"), [(12, 200), (200, 12), (20, 200), (200, 20), (32, 32)])
 def test_a_lone_thin_thing_is_found_as_in_a_whole_search(width_px, height_px, scene, monkeypatch):
     *pair, place = scene(width_px, height_px)
     scouted = found_share(EnergyStereo(*RANGE_PX).compute(*pair), place)

@@ -56,6 +56,10 @@ class Day:
         self._lab.preferences.takes_folder = str(takes_folder)
         self._pages_folder = takes_folder / "pages"
         self._lab.stage.painted.connect(self._note_latency)
+        # One timer for all waits: each `singleShot` to a Qt method leaves a few bytes behind.
+        self._pause = QEventLoop()
+        self._alarm = QTimer(interval=10, timeout=self._pause.quit)
+        self._alarm.start()
 
     def run(self, finished, report):
         """Whole rounds, until `finished(day)`."""
@@ -230,9 +234,7 @@ class Day:
             status = self._runner.status()
             assert status.error is None, status.error
             assert time.monotonic() < deadline_s, f"nothing has happened for {HANG_S} s: {status}"
-            loop = QEventLoop()
-            QTimer.singleShot(10, loop.quit)
-            loop.exec()
+            self._pause.exec()
         return value
 
 

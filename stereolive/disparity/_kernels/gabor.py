@@ -109,7 +109,7 @@ def _store_pair(out: Floats, pair: int, x: int, responses: tuple[Floats, Floats]
     half = splat(float32(BIAS + 0.5), WORDS)
     even = convert(multiply_add(responses[0], gain, half), int16)
     odd = convert(multiply_add(responses[1], gain, half), int16)
-    store(out, (pair, x), (convert(even | (odd << 8), uint16)) ^ SIGN_BITS)
+    store(out, (pair, x), convert(even | (odd << 8), uint16) ^ SIGN_BITS)
     return (even - BIAS) * (even - BIAS) + (odd - BIAS) * (odd - BIAS)
 
 
