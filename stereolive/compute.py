@@ -1,4 +1,4 @@
-"""How kernels run: one small thread pool.
+"""How kernels run: one small thread pool, and a thread for work that no frame waits for.
 
 Kernels are serial and `nogil`. Two threads that enter a `parallel=True` kernel abort the process
 under numba's workqueue layer, so bands of rows go to ordinary threads instead.
@@ -6,7 +6,7 @@ under numba's workqueue layer, so bands of rows go to ordinary threads instead.
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
 
@@ -27,9 +27,20 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(max(1, thread_count() - 1), thread_name_prefix="stereolive-kernel")
 
 
+@cache
+def _background() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1, thread_name_prefix="stereolive-background")
+
+
 if hasattr(os, "register_at_fork"):
-    # A forked child inherits the pool but not its threads.
+    # A forked child inherits the pools but not their threads.
     os.register_at_fork(after_in_child=_pool.cache_clear)
+    os.register_at_fork(after_in_child=_background.cache_clear)
+
+
+def in_background(job: Callable[[], T]) -> Future[T]:
+    """Queue a short job that recurs. A new thread for each would leave about 1 kB behind every time."""
+    return _background().submit(job)
 
 
 def run_together(jobs: Sequence[Callable[[], T]]) -> list[T]:

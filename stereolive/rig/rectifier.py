@@ -1,11 +1,12 @@
 """Raw pairs in, views with their rows in line out."""
 
 import math
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 import numpy as np
 
+from stereolive.compute import in_background
 from stereolive.errors import CalibrationError
 from stereolive.frames import Image, Mask, RawPair
 from stereolive.rig.alignment.aligner import SOON_S, Aligner, Alignment
@@ -223,10 +224,7 @@ class Rectifier:
             return finding
 
         if self._live and not first:
-            # A thread for each look leaves nothing to close.
-            worker = ThreadPoolExecutor(1, thread_name_prefix="stereolive-align")
-            self._pending = worker.submit(look)
-            worker.shutdown(wait=False)
+            self._pending = in_background(look)
         else:
             self._finding = look()
 

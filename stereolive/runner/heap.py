@@ -14,8 +14,8 @@ _GLIBC = ctypes.CDLL(None) if sys.platform == "linux" and platform.libc_ver()[0]
 def tame_heap() -> None:
     """Call before any thread starts.
 
-    By default each thread gets a heap of its own, which stays as large as it ever was. Cameras, takes and
-    alignment keep starting threads, so the process would grow towards the sum of all their peaks.
+    By default each thread gets a heap of its own, which stays as large as it ever was. Cameras and
+    takes keep starting threads, so the process would grow towards the sum of all their peaks.
     """
     if _GLIBC:
         _GLIBC.mallopt(M_ARENA_MAX, 1)

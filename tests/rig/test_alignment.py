@@ -252,6 +252,23 @@ def test_live_frames_do_not_wait_for_a_look(monkeypatch):
     assert rectifier.process(RawPair(left, right), 0).alignment.state == "holding"
 
 
+def test_live_looks_share_one_thread_since_each_new_one_leaks(monkeypatch):
+    left, right = room()
+    rectifier = Rectifier(None, RigSettings(), live=True)
+    play(rectifier, left, right)
+    threads, look = [], Aligner.look
+
+    def noted_look(*arguments, **options):
+        threads.append(threading.current_thread())
+        return look(*arguments, **options)
+
+    monkeypatch.setattr(Aligner, "look", noted_look)
+    for _ in range(4):
+        play(rectifier, left, right, 3)
+        rectifier.undo()  # waits for the look
+    assert len(threads) > len(set(threads)) == 1
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (2, 300), (300, 2), (31, 33), (40, 2000)])
 @pytest.mark.parametrize("megapixels", [0.01, 1])
 def test_odd_frames_pass_through(shape, megapixels, rng):

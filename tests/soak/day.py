@@ -3,7 +3,6 @@
 import gc
 import os
 import shutil
-import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +16,7 @@ from stereolive.app.lab import pages
 from stereolive.app.visitor.kiosk import HOLD_S
 from stereolive.app.visitor.table import EXHIBITS
 from stereolive.app.window import MainWindow
+from stereolive.compute import in_background
 from stereolive.runner import Runner
 from stereolive.settings import Settings
 from stereolive.sources.cameras.device import Patience
@@ -199,10 +199,7 @@ class Day:
         counts = []
         for _ in range(3):  # the fewest are kept, since Qt's pooled threads come and go
             self._episode()
-            # Each look at the scene has a thread, which under load can outlast all three episodes.
-            self._wait(
-                lambda: not any(one.name.startswith("stereolive-align") for one in threading.enumerate())
-            )
+            self._wait(in_background(lambda: None).done)  # a look at the scene has ended
             counts.append([len(list((ME / name).iterdir())) for name in ("task", "fd")])
         self._wait(lambda: self._latencies_ms)
         gc.collect()

@@ -1,7 +1,9 @@
 """What to fix by hand, judged from the picker's thumbnails while they play."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
+from functools import partial
 
+from stereolive.compute import in_background
 from stereolive.frames import Image
 from stereolive.rig.alignment.aligner import Aligner, Alignment
 from stereolive.rig.camera import size_of
@@ -29,6 +31,4 @@ class TapeCheck:
             self.advice, self._pending = self._pending.result().advice, None
         if eyes and self._aligner and not self._pending and self._clock_s - self._looked_s >= LOOK_S:
             self._looked_s = self._clock_s
-            worker = ThreadPoolExecutor(1, thread_name_prefix="stereolive-align")
-            self._pending = worker.submit(self._aligner.look, *eyes, self._clock_s)
-            worker.shutdown(wait=False)
+            self._pending = in_background(partial(self._aligner.look, *eyes, self._clock_s))
