@@ -10,6 +10,7 @@ from statistics import median
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
 from stereolive.app.lab import pages
@@ -24,7 +25,6 @@ from stereolive.sources.cameras.scripted import plugged_in
 from tests.soak.stand import Stand
 
 HANG_S = 180
-HURRIED_LOOK_MS = 40
 ME = Path("/proc/self")
 WINDOW_SIZES = ((1280, 720), (1600, 900), (1366, 768), (1920, 1080))
 MODEL_GROUPS = ("disparity", "unmixing", "fusion")
@@ -50,8 +50,6 @@ class Day:
         self._runner = Runner(auto_size=False, opener=self._stand.open)
         self._runner.drawing.want("soak", {"soak": self._check})
         self.window = MainWindow(self._runner)
-        if haste > 1:  # painting at a screen's pace leaves the cores to the hurried models
-            self.window.timer.setInterval(HURRIED_LOOK_MS)
         self._lab = self.window.lab
         self._lab.preferences.takes_folder = str(takes_folder)
         self._pages_folder = takes_folder / "pages"
@@ -197,9 +195,10 @@ class Day:
         assert self._runner.settings == Settings()
         self._latencies_ms.clear()
         counts = []
-        for _ in range(3):  # the fewest are kept, since Qt's pooled threads come and go
+        for _ in range(3):  # the fewest are kept, since a take or a page may still be closing
             self._episode()
             self._wait(in_background(lambda: None).done)  # a look at the scene has ended
+            wake_qt_pool()
             counts.append([len(list((ME / name).iterdir())) for name in ("task", "fd")])
         self._wait(lambda: self._latencies_ms)
         gc.collect()
@@ -235,6 +234,13 @@ class Day:
         return value
 
 
+def wake_qt_pool():
+    """Qt's painting threads, each with a handle, end after 30 idle seconds. This starts them all."""
+    picture = QImage(1024, 1024, QImage.Format.Format_RGB32)
+    picture.fill(0)
+    picture.scaled(2048, 2048, mode=Qt.TransformationMode.SmoothTransformation)
+
+
 def problems(readings, *, judge_latency):
     """What grew between the early and the late rounds. The first fifth, which fills caches, is left out."""
     settled = readings[max(1, len(readings) // 5) :]
@@ -248,7 +254,7 @@ def problems(readings, *, judge_latency):
         limits["latency_ms"] = lambda early: 1.25 * early + 5  # the window looks for a frame every 5 ms
     found = []
     for name, limit in limits.items():
-        # Qt's pooled threads come and go, while a leak raises the least that is ever seen.
+        # A job's thread comes and goes, while a leak raises the least that is ever seen.
         typical = min if name in ("threads", "handles") else median
         early, late = (
             typical(getattr(each, name) for each in part) for part in (settled[:span], settled[-span:])
