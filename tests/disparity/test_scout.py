@@ -26,8 +26,8 @@ def scene(rng):
     return pair
 
 
-def found_share(found, place):
-    return (np.abs(found.disparity_px[place] - NEAR_PX) <= 2).mean()
+def found_share(found, place, truth_px=NEAR_PX):
+    return (np.abs(found.disparity_px[place] - truth_px) <= 2).mean()
 
 
 def test_most_disparities_of_a_plain_scene_are_passed_over(scene):
@@ -52,6 +52,18 @@ def test_a_lone_thin_thing_is_found_as_in_a_whole_search(width_px, height_px, sc
     monkeypatch.setattr(Search, "is_large", False)
     whole = found_share(EnergyStereo(*RANGE_PX).compute(*pair), place)
     assert scouted > whole - 0.1 > 0.4
+
+
+@pytest.mark.parametrize(("near_px", "top_px", "height_px"), [(150, 200, 8), (150, 214, 12), (250, 201, 12)])
+def test_a_thin_gap_is_seen_through_as_in_a_whole_search(near_px, top_px, height_px, rng, monkeypatch):
+    wall, slats = texture(rng, (height_px, WIDTH + WALL_PX)), texture(rng, (HEIGHT, WIDTH + near_px), 20) + 30
+    left, right, gap = slats[:, :WIDTH].copy(), slats[:, near_px:].copy(), np.s_[top_px : top_px + height_px]
+    left[gap], right[gap] = wall[:, :WIDTH], wall[:, WALL_PX:]
+    pair, place = (filmed(left, rng, 2), filmed(right, rng, 2)), np.s_[gap, near_px:]
+    scouted = found_share(EnergyStereo(*RANGE_PX).compute(*pair), place, WALL_PX)
+    monkeypatch.setattr(Search, "is_large", False)
+    whole = found_share(EnergyStereo(*RANGE_PX).compute(*pair), place, WALL_PX)
+    assert scouted > whole - 0.1 > 0.8
 
 
 @pytest.mark.parametrize("period_px", [11, 16, 48, 64, 72])
