@@ -8,9 +8,6 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
-from typing import TypeVar
-
-T = TypeVar("T")
 
 MAX_THREADS = 4
 
@@ -19,7 +16,7 @@ MAX_THREADS = 4
 def thread_count() -> int:
     """Threads that share a frame's work; STEREOLIVE_THREADS overrides it."""
     asked = os.environ.get("STEREOLIVE_THREADS", "")
-    return max(1, int(asked)) if asked.isdecimal() else min(os.cpu_count() or 1, MAX_THREADS)
+    return max(1, int(asked)) if asked.isdecimal() else min(os.process_cpu_count() or 1, MAX_THREADS)
 
 
 @cache
@@ -38,12 +35,12 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_background.cache_clear)
 
 
-def in_background(job: Callable[[], T]) -> Future[T]:
+def in_background[T](job: Callable[[], T]) -> Future[T]:
     """Queue a short job that recurs. A new thread for each would leave about 1 kB behind every time."""
     return _background().submit(job)
 
 
-def run_together(jobs: Sequence[Callable[[], T]]) -> list[T]:
+def run_together[T](jobs: Sequence[Callable[[], T]]) -> list[T]:
     """Run the jobs on this thread and the pool, and return their results in order."""
     if thread_count() == 1 or len(jobs) < 2:
         return [job() for job in jobs]

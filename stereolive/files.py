@@ -112,10 +112,7 @@ def _move_or_copy(path: Path, target: Path) -> None:
     try:
         path.rename(target)
     except OSError:  # Windows, while a viewer holds the file or one in the folder
-        if path.is_dir():
-            shutil.copytree(path, target)
-        else:
-            shutil.copyfile(path, target)
+        path.copy(target)
 
 
 def check_writable(folder: Path, *, size_bytes: int = 16) -> Path:

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 # Named for the reader; dtypes stay open because OpenCV's stubs return unions.
-Image: TypeAlias = NDArray[Any]  # uint8, (height, width) grey or (height, width, 3) BGR
-Floats: TypeAlias = NDArray[Any]
-Mask: TypeAlias = NDArray[Any]  # bool
+type Image = NDArray[Any]  # uint8, (height, width) grey or (height, width, 3) BGR
+type Floats = NDArray[Any]
+type Mask = NDArray[Any]  # bool
 
 MAX_FRAME_PIXELS = 100_000_000
 

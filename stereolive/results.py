@@ -221,7 +221,7 @@ class Result:
     stage_ms: dict[str, float]
     shrink: float = 1.0  # its pixels for each pixel of `settings`; below 1 while lowered for speed
     cells: CellActivity | None = None  # only while the pipeline has an electrode
-    pinned: "Result | None" = None  # the same pair under the pipeline's pinned settings, if it has any
+    pinned: Result | None = None  # the same pair under the pipeline's pinned settings, if it has any
 
     @property
     def left(self) -> Image:

@@ -6,11 +6,11 @@ import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from stereolive.errors import SettingsError
 
-Table: TypeAlias = dict[str, Any]
+type Table = dict[str, Any]
 
 
 class UnusableFile(SettingsError):

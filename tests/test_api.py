@@ -43,3 +43,15 @@ def test_no_init_file_defines_a_function_or_class_or_branches():
     files = Path(sl.__file__).parent.rglob("__init__.py")
     trees = {path: ast.parse(path.read_text("utf-8")) for path in files}
     assert [path for path, tree in trees.items() if any(isinstance(n, logic) for n in ast.walk(tree))] == []
+
+
+def test_no_lazy_import_is_named_in_a_field():
+    """A dataclass reads its annotations at once, which would load it."""
+    early = []
+    for path in Path(sl.__file__).parent.rglob("*.py"):
+        nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
+        lazy = {alias.asname or alias.name for n in nodes if getattr(n, "is_lazy", 0) for alias in n.names}
+        bodies = [line for n in nodes if isinstance(n, ast.ClassDef) for line in n.body]
+        named = [name for line in bodies if isinstance(line, ast.AnnAssign) for name in ast.walk(line)]
+        early += [(path.name, name.id) for name in named if getattr(name, "id", None) in lazy]
+    assert early == []

@@ -14,7 +14,7 @@ class Job(threading.Thread):
     `work` counts with `advance`, and ends early if `cancel` is set. A failure is a `StereoliveError`.
     """
 
-    def __init__(self, name: str, work: "Callable[[Job], Any]", after: "Job | None" = None) -> None:
+    def __init__(self, name: str, work: Callable[[Job], Any], after: Job | None = None) -> None:
         super().__init__(name=f"stereolive-{name}", daemon=True)
         self.done = self.total = 0
         self.cancel = threading.Event()

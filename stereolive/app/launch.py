@@ -12,6 +12,7 @@ from typing import Any
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication
+lazy from pyqtgraph.util.garbage_collector import GarbageCollector
 
 from stereolive.app.lab.pages import BY_NAME
 from stereolive.app.lab.saving import png_of
@@ -26,6 +27,7 @@ from stereolive.rig import Calibration
 from stereolive.runner import Runner, Status
 from stereolive.runner.heap import tame_heap
 from stereolive.settings.resolve import Choices
+lazy from stereolive.sources.cameras import ask_permission, is_camera
 
 # Each of the three threads needs the interpreter only briefly between kernels; by default it would wait 5 ms.
 SWITCH_INTERVAL_S = 0.001
@@ -51,8 +53,6 @@ def application() -> QApplication:
 
 def collect_garbage_here() -> Any:
     """Collect cycles on this thread only, for Qt's objects must not die on another. Keep the result."""
-    from pyqtgraph.util.garbage_collector import GarbageCollector
-
     return GarbageCollector(interval=COLLECT_EVERY_S)
 
 
@@ -168,7 +168,5 @@ def launch(
 
 def _ask_camera_permission(specs: Sequence[str]) -> None:
     """macOS puts its question only for the main thread."""
-    from stereolive.sources.cameras import ask_permission, is_camera
-
     if any(map(is_camera, specs)):
         ask_permission()

@@ -11,6 +11,7 @@ from stereolive.app.widgets import theme
 from stereolive.app.widgets.notices import Notices
 from stereolive.app.widgets.parts import Readout, add_choices, ask_for_paths, clock_text, tooltip
 from stereolive.runner import Runner, Status
+lazy from stereolive.recording import new_take_folder
 
 QUALITIES = {
     "standard": "Standard: exact brightness",
@@ -78,8 +79,6 @@ class RecordButton(QPushButton):
         add_choices(menu.addMenu("Quality of takes"), QUALITIES, self._preferences, "take_quality")
 
     def _toggle(self, start: bool) -> None:
-        from stereolive.recording import new_take_folder
-
         if start:
             with self._notices.reporting():
                 folder = new_take_folder(self.folder)

@@ -66,5 +66,5 @@ def _is_stats(content: bytes) -> bool:
     try:
         table = json.loads(content)
         return table.keys() >= STATS_KEYS and content.decode() == json.dumps(table, indent=2) + "\n"
-    except (ValueError, AttributeError, RecursionError):
+    except ValueError, AttributeError, RecursionError:
         return False

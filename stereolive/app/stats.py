@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy import psutil
 
 from stereolive.runner import LiveFrame
 
@@ -20,8 +21,6 @@ def process_age_s() -> float:
     if sys.platform == "linux":
         started_ticks = int(Path("/proc/self/stat").read_text().rpartition(")")[2].split()[19])
         return time.clock_gettime(time.CLOCK_BOOTTIME) - started_ticks / os.sysconf("SC_CLK_TCK")
-    import psutil
-
     return time.time() - psutil.Process().create_time()
 
 

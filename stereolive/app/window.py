@@ -16,6 +16,8 @@ from stereolive.app.widgets import theme
 from stereolive.app.widgets.parts import column, fill
 from stereolive.rig import Calibration
 from stereolive.runner import LiveFrame, Runner, Status
+from stereolive.settings.resolve import BASELINE
+lazy from stereolive.app.calibration.page import CalibrationPage
 
 POLL_MS = 5
 PLOT_EVERY_S = 0.06  # one plot at a time
@@ -110,8 +112,6 @@ class MainWindow(QWidget):
         self.visitor.start(name or self.visitor.name)
 
     def start_calibration(self) -> None:
-        from stereolive.app.calibration.page import CalibrationPage
-
         if self.calibration_page is None:
             page = self.calibration_page = CalibrationPage(self.runner)
             page.calibrated.connect(self._use_calibration)
@@ -190,10 +190,10 @@ class MainWindow(QWidget):
             self.stats.picture_painted(self.runner.clock())
 
     def _use_calibration(self, calibration: Calibration) -> None:
-        # The board gave the true baseline, which an older typed one must not override.
+        # The board gave the true baseline, which an older typed one must not override, even for one frame.
         with self.lab.notices.reporting():
-            self.runner.change(calibration=calibration)
-            self.runner.configure(self.runner.settings.changed("rig", baseline_mm=None))
+            choices = self.runner.setup.choices.edited({BASELINE: None})
+            self.runner.change(calibration=calibration, choices=choices)
             self.lab.notices.say("Using the new calibration, until the source changes.")
             self.lab.panel.calibration.remember()
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -12,8 +11,8 @@ from stereolive.disparity.sgbm import SHARP, SgbmSettings
 from stereolive.frames import Floats, Image
 from stereolive.stimuli.webcam import Webcam
 
-Eyes: TypeAlias = tuple[Image, Image]
-Footage: TypeAlias = tuple[list[Eyes], Floats]  # frames, and the last one's truth
+type Eyes = tuple[Image, Image]
+type Footage = tuple[list[Eyes], Floats]  # frames, and the last one's truth
 
 CLIP_FRAMES, CROSSING_PX = 8, 12
 ROOM_CAMERA = Webcam(blur_px=0.8, gain=0.8, noise=4, grain_px=0.7, denoising=20, jpeg_quality=75)

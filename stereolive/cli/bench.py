@@ -5,8 +5,15 @@ from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter, validators
+lazy import numpy as np
+lazy from rich import box
+lazy from rich.console import Console
+lazy from rich.table import Column, Table
 
 from stereolive.cli.options import progress_bar, say
+lazy from stereolive.bench import score_scene, time_matchers, time_pipeline, time_variants
+lazy from stereolive.bench.conditions import CONDITIONS
+lazy from stereolive.sources.files.benchmarks import scene_folders
 
 SEARCHES = (((320, 240), 64), ((640, 480), 64), ((640, 480), 128), ((1280, 720), 128), ((1920, 1080), 256))
 
@@ -32,8 +39,6 @@ def bench(
     speed
         Run the timings. Close other programs first.
     """
-    from stereolive.sources.files.benchmarks import scene_folders
-
     scenes = (
         {scene.resolve().name: scene for scene in scene_folders(pairs)} if pairs else {"built-in room": None}
     )
@@ -44,10 +49,6 @@ def bench(
 
 
 def _show(title: str, header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-
     columns = (
         Column(name, justify="right" if index else "left", overflow="fold")
         for index, name in enumerate(header)
@@ -59,8 +60,6 @@ def _show(title: str, header: Sequence[str], rows: Iterable[Sequence[str | float
 
 
 def _report_speed(rounds: int) -> None:
-    from stereolive.bench import time_matchers, time_pipeline, time_variants
-
     timed = {}
     with progress_bar("Timing", len(SEARCHES)) as advance:
         for size, disparities in SEARCHES:
@@ -94,11 +93,6 @@ def _report_speed(rounds: int) -> None:
 
 
 def _report_accuracy(scenes: Mapping[str, Path | None], apart: Sequence[str]) -> None:
-    import numpy as np
-
-    from stereolive.bench import score_scene
-    from stereolive.bench.conditions import CONDITIONS
-
     scores: dict[str, list] = {condition: [] for condition in CONDITIONS}
     with progress_bar("Scoring", len(scenes)) as advance:
         for scene in scenes.values():

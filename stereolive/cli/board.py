@@ -7,6 +7,10 @@ from typing import Literal
 from stereolive.cli.options import say
 from stereolive.errors import OutputError
 from stereolive.files import write_whole, writing
+lazy from stereolive.app.visitor.captions import language_code, shipped_captions
+lazy from stereolive.app.visitor.papers import draw_crib_sheet, draw_poster
+lazy from stereolive.rig.board import Board
+lazy from stereolive.rig.board.printing import PAPERS_MM, printable_pdf
 
 
 def board(
@@ -35,11 +39,6 @@ def board(
     language
         Of the poster: en, es, fr, de or zh.
     """
-    from stereolive.app.visitor.captions import language_code, shipped_captions
-    from stereolive.app.visitor.papers import draw_crib_sheet, draw_poster
-    from stereolive.rig.board import Board
-    from stereolive.rig.board.printing import PAPERS_MM, printable_pdf
-
     pattern = Board.parse(board, square_mm)
     if pattern.rows > pattern.columns:  # the pages lie on their sides
         pattern = Board(pattern.rows, pattern.columns, square_mm)

@@ -4,16 +4,16 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from stereolive.cli.options import NO_OPTIONS, Options, progress_bar, say
 from stereolive.errors import CalibrationError, OutputError, SettingsError
 from stereolive.files import check_writable, writing
-
-if TYPE_CHECKING:
-    from stereolive.frames import RawPair
-    from stereolive.rig.board import Collector
-    from stereolive.sources import Source
+lazy from stereolive.frames import RawPair
+lazy from stereolive.rig import save_calibration, save_ros
+lazy from stereolive.rig.board import Board, Collector
+lazy from stereolive.sources import Source
+lazy from stereolive.sources.files.replay import Replay
+lazy from stereolive.sources.live import ArrangedCameras
 
 MAX_EXAMINED = 120  # pairs of a file, spread over its length
 MAX_LISTED = 10
@@ -52,10 +52,6 @@ def calibrate(
     forget
         Only forget the calibration that is remembered for these cameras in this mode.
     """
-    from stereolive.rig import save_calibration, save_ros
-    from stereolive.rig.board import Board, Collector
-    from stereolive.sources.live import ArrangedCameras
-
     asked = Board.parse(board, square_mm, charuco=charuco)
     _check_request(source, out, ros, square_mm)
     if not seconds > 0:
@@ -129,7 +125,7 @@ def _check_ruler(found_mm: float | None, measured_mm: float | None) -> None:
         )
 
 
-def _account(collector: "Collector", pair_count: int | None) -> None:
+def _account(collector: Collector, pair_count: int | None) -> None:
     """Say what became of every pair before the fit, whose report names those that it rejects."""
     skipped, kept = collector.skipped, len(collector.shots)
     for name, why in skipped[:MAX_LISTED]:
@@ -141,12 +137,8 @@ def _account(collector: "Collector", pair_count: int | None) -> None:
     say(f"Pairs examined: {examined}{spread}; {len(skipped)} skipped, {kept} left for the fit.")
 
 
-def _samples(
-    source: "Source", advance: Callable[[], None]
-) -> Iterator[tuple[str, "RawPair", "RawPair | None"]]:
+def _samples(source: Source, advance: Callable[[], None]) -> Iterator[tuple[str, RawPair, RawPair | None]]:
     """Named pairs from all through a file. A video's frame comes with the next, which shows its motion."""
-    from stereolive.sources.files.replay import Replay
-
     sparse = (source.pair_count or 0) > MAX_EXAMINED
     following = source.read()
     for step in range(1, MAX_EXAMINED + 1):
@@ -161,7 +153,7 @@ def _samples(
             following = source.read()
 
 
-def _guide(cameras: "Source", collector: "Collector", seconds: float) -> None:
+def _guide(cameras: Source, collector: Collector, seconds: float) -> None:
     """Capture by itself, saying each new instruction once."""
     deadline_s, said = time.monotonic() + seconds, ""
     while collector.advice().progress < 1 and time.monotonic() < deadline_s:

@@ -1,12 +1,11 @@
 """`stereolive cameras`."""
 
 from stereolive.cli.options import say
+lazy from stereolive.sources.cameras import list_cameras
 
 
 def cameras() -> None:
     """List the cameras, each with the index or device path to pass as SOURCE."""
-    from stereolive.sources.cameras import list_cameras
-
     found = list_cameras()
     for camera in found:
         print(f"{camera.spec}  {camera.name}  ({camera.port})")

@@ -1,4 +1,4 @@
-"""From the typed words to a command. Each command imports its heavy modules when it runs."""
+"""From the typed words to a command. Each command imports its heavy modules lazily."""
 
 import difflib
 import os
@@ -10,10 +10,10 @@ from pathlib import Path
 
 from cyclopts import App, Parameter
 
-from stereolive import __version__
 from stereolive.addresses import is_url, public_name
 from stereolive.cli.window import window
 from stereolive.errors import StereoliveError
+from stereolive.version import __version__
 
 COMMANDS = (
     "process",

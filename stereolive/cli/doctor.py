@@ -9,11 +9,16 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
-from stereolive import __version__
+lazy from llvmlite import binding
+
 from stereolive.app.preflight import window_problem
 from stereolive.compute import thread_count
 from stereolive.errors import StereoliveError
 from stereolive.files import check_writable, config_folder
+from stereolive.version import __version__
+lazy from stereolive.bench import quick_speed
+lazy from stereolive.sources.cameras import list_cameras, open_cameras
+lazy from stereolive.sources.cameras.remembered import recall_rig
 
 LIBRARIES = (
     "numpy",
@@ -75,8 +80,6 @@ def _versions() -> Iterator[str]:
 
 
 def _vectors() -> Iterator[str]:
-    from llvmlite import binding
-
     yield f"{binding.get_host_cpu_name()}, {os.cpu_count()} logical cores, {thread_count()} used"
     features = binding.get_host_cpu_features()
     yield " ".join(name for name in VECTOR_FEATURES if features.get(name)) or "none reported"
@@ -91,9 +94,6 @@ def _display() -> Iterator[str]:
 
 
 def _cameras() -> Iterator[str]:
-    from stereolive.sources.cameras import list_cameras
-    from stereolive.sources.cameras.remembered import recall_rig
-
     cameras = list_cameras()
     if not cameras:
         yield "none found"
@@ -114,8 +114,6 @@ def _cameras() -> Iterator[str]:
 
 
 def _try_cameras(*specs: str, size: tuple[int, int] | None = None) -> str:
-    from stereolive.sources.cameras import open_cameras
-
     try:
         with open_cameras(*specs, size=size) as source:
             for _ in range(10):
@@ -138,6 +136,4 @@ def _write_access() -> Iterator[str]:
 
 
 def _speed() -> Iterator[str]:
-    from stereolive.bench import quick_speed
-
     yield quick_speed()

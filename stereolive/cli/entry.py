@@ -9,11 +9,12 @@ from collections.abc import Sequence
 
 from stereolive.cli.signals import interruptible
 from stereolive.errors import StereoliveError
+lazy from stereolive.cli.commands import run  # loaded where Ctrl-C is already handled
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command. Expected failures print their message and exit non-zero."""
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has the letters of one language only
+    if isinstance(sys.stdout, io.TextIOWrapper):  # with UTF-8 turned off, a pipe has one language's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     # Our matrices are small, and its idle threads would spin on the cores that the models need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -21,8 +22,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     received: list[int] = []
     try:
         with interruptible(received):
-            from stereolive.cli.commands import run
-
             run(sys.argv[1:] if arguments is None else arguments)
     except KeyboardInterrupt:
         status, message = 128 + (received[0] if received else signal.SIGINT), "interrupted."

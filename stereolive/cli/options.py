@@ -6,17 +6,20 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, make_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from cyclopts import Parameter
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from stereolive.settings import Settings
 from stereolive.settings.resolve import SPECS, Choices, resolve
 from stereolive.settings.spec import Spec
-
-if TYPE_CHECKING:
-    from stereolive.rig import Calibration
-    from stereolive.sources.base import Source
+lazy from stereolive.rig import Calibration, load_calibration
+lazy from stereolive.settings.file import load_stated
+lazy from stereolive.sources import open_source
+lazy from stereolive.sources.base import Source
+lazy from stereolive.sources.files.take import already_applied
 
 
 def _flag(group: str, spec: Spec) -> tuple[str, Any, Any]:
@@ -42,28 +45,21 @@ class Options(_SettingFlags):
         """The settings file and the typed flags, for opening `source`."""
         choices = Choices()
         if self.settings:
-            from stereolive.settings.file import load_stated
-            from stereolive.sources.files.take import already_applied
-
             applied = already_applied(Path(source[0])) if len(source) == 1 else {}
             choices = choices.with_file(load_stated(self.settings), applied)
         flags = {key: getattr(self, spec.name) for key, spec in SPECS.items()}
         return choices.edited({key: value for key, value in flags.items() if value is not None})
 
-    def resolve_calibration(self) -> "Calibration | None":
+    def resolve_calibration(self) -> Calibration | None:
         if not self.calibration:
             return None
-        from stereolive.rig import load_calibration
-
         return load_calibration(*self.calibration)
 
     @contextmanager
     def open(
         self, source: Sequence[str], *, announce: bool = True
-    ) -> Iterator[tuple["Source", Settings, "Calibration | None"]]:
+    ) -> Iterator[tuple[Source, Settings, Calibration | None]]:
         """The source, with the settings and calibration that apply to it."""
-        from stereolive.sources import open_source
-
         choices, calibration = self.choices(source), self.resolve_calibration()
         with open_source(*source, settings=resolve(choices).source) as opened:
             settings = resolve(
@@ -99,9 +95,6 @@ def _even_if_unheard() -> Iterator[None]:
 @contextmanager
 def progress_bar(description: str, total: int | None) -> Iterator[Callable[[], None]]:
     """Give a function that advances a bar, which only a terminal shows."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
     progress = Progress(
         *columns,

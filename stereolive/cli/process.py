@@ -8,6 +8,8 @@ from cyclopts import Parameter
 
 from stereolive.cli.options import NO_OPTIONS, Options, progress_bar, say
 from stereolive.export.outputs import DESCRIBED, Outputs
+lazy from stereolive.export import export
+lazy from stereolive.sources.excerpt import Excerpt
 
 _FLAGS = [
     (f"save_{name}", Annotated[bool, Parameter(help=output["meaning"])], field(default=False))
@@ -51,9 +53,6 @@ def process(
     view
         Fill overlay.mp4 with one view, such as percept or anaglyph, in place of all three models.
     """
-    from stereolive.export import export
-    from stereolive.sources.excerpt import Excerpt
-
     with options.open(source) as (whole, settings, calibration):
         opened = whole if from_s is None and to_s is None else Excerpt(whole, from_s, to_s)
         total = min(filter(None, (frames, opened.pair_count)), default=None)

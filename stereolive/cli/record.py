@@ -9,6 +9,8 @@ from pathlib import Path
 from stereolive.cli.options import NO_OPTIONS, Options, progress_bar, say
 from stereolive.cli.signals import TERMINAL_CLOSED, on_stop_signal
 from stereolive.errors import OutputError, SettingsError, SourceError
+lazy from stereolive.recording import Recorder
+lazy from stereolive.recording.session import record_source
 
 
 def record(
@@ -34,9 +36,6 @@ def record(
     compact
         Make smaller files, at the cost of the faintest texture.
     """
-    from stereolive.recording import Recorder
-    from stereolive.recording.session import record_source
-
     if seconds is not None and not 0 < seconds < math.inf:
         raise SettingsError(f"--seconds is {seconds:g}. Make it a number above 0.")
     if lossless and compact:

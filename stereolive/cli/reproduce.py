@@ -4,6 +4,11 @@ from pathlib import Path
 
 from stereolive.cli.options import progress_bar, say
 from stereolive.errors import SettingsError
+lazy from stereolive.experiments import NAMES, Context, Outcome
+lazy from stereolive.experiments.extra import require_papers_extra
+lazy from stereolive.experiments.outcome import FITTED, HELD
+lazy from stereolive.experiments.pairs import load_pairs
+lazy from stereolive.experiments.suite import write_results
 
 
 def reproduce(*name: str, out: Path, pairs: Path | None = None, seed: int = 0, quick: bool = False) -> None:
@@ -23,19 +28,12 @@ def reproduce(*name: str, out: Path, pairs: Path | None = None, seed: int = 0, q
     quick
         Far fewer repeats, to check an installation. The verdicts are then unreliable.
     """
-    from stereolive.experiments import NAMES, Context, Outcome
-    from stereolive.experiments.extra import require_papers_extra
-    from stereolive.experiments.outcome import FITTED, HELD
-    from stereolive.experiments.pairs import load_pairs
-
     names = list(dict.fromkeys(typed.lower() for typed in name)) or list(NAMES)
     if unknown := [typed for typed in names if typed not in NAMES]:
         raise SettingsError(f"There is no experiment called {unknown[0]!r}. Choose from {', '.join(NAMES)}.")
     if seed < 0:
         raise SettingsError(f"--seed is {seed}. Give a whole number from 0 up.")
     require_papers_extra()
-    from stereolive.experiments.suite import write_results
-
     context = Context(seed, load_pairs(pairs) if pairs else (), quick)
     lines = []
     with progress_bar("Reproducing", len(names)) as advance:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from stereolive.cli.options import say
 from stereolive.errors import OutputError
+lazy from stereolive.recording.sample import write_sample
+lazy from stereolive.rig import save_calibration
 
 
 def sample(*, out: Path = Path()) -> None:
@@ -14,9 +16,6 @@ def sample(*, out: Path = Path()) -> None:
     out
         Where recordings/sample and calibration/sample-rig.yml are to be made.
     """
-    from stereolive.recording.sample import write_sample
-    from stereolive.rig import save_calibration
-
     take, rig = out / "recordings" / "sample", out / "calibration" / "sample-rig.yml"
     if rig.exists():
         raise OutputError(f"{rig} already exists. Remove it and {take}, or choose another folder with --out.")

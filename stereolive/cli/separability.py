@@ -4,14 +4,19 @@ import warnings
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import numpy as np
+lazy from threadpoolctl import threadpool_limits
 
 from stereolive.cli.options import progress_bar, say
 from stereolive.errors import SettingsError
 from stereolive.files import drafting, write_whole
-
-if TYPE_CHECKING:
-    from stereolive.separability import Analysis, Trials
+lazy from stereolive.experiments import style
+lazy from stereolive.experiments.extra import require_papers_extra
+lazy from stereolive.experiments.histograms import draw_histograms
+lazy from stereolive.experiments.results import RESULTS_NAME, to_json
+lazy from stereolive.separability import Analysis, Trials, analyse, read_trials
+lazy from stereolive.separability.analysis import fit_count
 
 
 def separability(trials: Path, /, *, out: Path | None = None, seed: int = 0) -> None:
@@ -27,18 +32,7 @@ def separability(trials: Path, /, *, out: Path | None = None, seed: int = 0) -> 
     seed
         The same seed gives the same numbers.
     """
-    from stereolive.experiments.extra import require_papers_extra
-
     require_papers_extra("matplotlib", "threadpoolctl")
-    import numpy as np
-    from threadpoolctl import threadpool_limits
-
-    from stereolive.experiments import style
-    from stereolive.experiments.histograms import draw_histograms
-    from stereolive.experiments.results import RESULTS_NAME, to_json
-    from stereolive.separability import analyse, read_trials
-    from stereolive.separability.analysis import fit_count
-
     if seed < 0:
         raise SettingsError(f"--seed is {seed}. Give a whole number from 0 up.")
     table = read_trials(trials)
@@ -70,7 +64,7 @@ def _unused_folder(name: str) -> Path:
     return next(path for path in map(Path, names) if not path.exists())
 
 
-def _summary(table: "Trials", analysis: "Analysis") -> str:
+def _summary(table: Trials, analysis: Analysis) -> str:
     verdict = "Rejected at the 5% level: the two factors interact."
     if not analysis.rejected:
         verdict = "Not rejected at the 5% level. That is no proof: few trials can hide an interaction."

@@ -41,7 +41,7 @@ def interruptible(received: list[int]) -> Iterator[None]:
         if len(received) == 1 or number not in TERMINAL_CLOSED:
             raise KeyboardInterrupt
 
-    def retry(lost: "sys.UnraisableHookArgs") -> None:
+    def retry(lost: sys.UnraisableHookArgs) -> None:
         # Finalisers and callbacks from C, as in every import and compilation, cannot pass an exception on.
         if lost.exc_type is KeyboardInterrupt:
             threading.Timer(RETRY_S, signal.raise_signal, [signal.SIGINT]).start()

@@ -15,6 +15,11 @@ from stereolive.errors import StereoliveError
 from stereolive.files import check_writable
 from stereolive.settings import Settings
 from stereolive.settings.resolve import Choices, resolve, stated
+lazy from stereolive.app.launch import Unattended, launch  # loads Qt, which is checked first
+lazy from stereolive.app.preflight import window_problem
+lazy from stereolive.app.reports import check_reports
+lazy from stereolive.sources.cameras.device import PORT_PREFIX
+lazy from stereolive.sources.cameras.remembered import recall_rig
 
 LONGEST_RUN_S = 2_000_000  # Qt's timers count milliseconds in 31 bits
 
@@ -54,9 +59,6 @@ def window(
     stats
         Save the frame rate, latency, start-up time and working size as this JSON file when it closes.
     """
-    from stereolive.app.preflight import window_problem
-    from stereolive.app.reports import check_reports
-
     if quit_after is not None and not 0 <= quit_after <= LONGEST_RUN_S:
         raise StereoliveError(f"--quit-after is {quit_after:g}. Make it from 0 to {LONGEST_RUN_S} seconds.")
     check_reports(screenshot, stats, source)
@@ -74,8 +76,6 @@ def window(
         if problem := window_problem():
             raise StereoliveError(problem)
 
-        from stereolive.app.launch import Unattended, launch
-
         launch(
             source,
             choices,
@@ -90,9 +90,6 @@ def window(
 
 def _remembered_cameras(choices: Choices) -> tuple[tuple[str, ...], Choices]:
     """Never a stream: on another network its address belongs to someone else."""
-    from stereolive.sources.cameras.device import PORT_PREFIX
-    from stereolive.sources.cameras.remembered import recall_rig
-
     rig = recall_rig()
     if rig is None or not all(eye.port for eye in rig.eyes):
         return (), choices

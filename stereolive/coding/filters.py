@@ -39,7 +39,7 @@ class BinocularFilters:
     """Of each filter's responses to a second sample of patches."""
 
     @classmethod
-    def from_matrix(cls, filters: np.ndarray, test_patches: np.ndarray) -> "BinocularFilters":
+    def from_matrix(cls, filters: np.ndarray, test_patches: np.ndarray) -> BinocularFilters:
         """From the columns of `filters`, which apply to rows of `sample_patches`."""
         kurtosis = ica.kurtosis(test_patches @ filters)
         order = np.argsort(-kurtosis, kind="stable")

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # a dataclass would load a lazy import
     from matplotlib.figure import Figure
+
 
 VERDICTS = HELD, FITTED, FAILED, UNJUDGED = "held", "fitted", "did not hold", "no verdict"
 
@@ -48,7 +49,7 @@ class Plate:
 
     name: str
     caption: str
-    figure: "Figure"
+    figure: Figure
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class Finding:
     tables: Sequence[Table] = ()
 
     @staticmethod
-    def merge(findings: Sequence["Finding"]) -> dict[str, Any]:
+    def merge(findings: Sequence[Finding]) -> dict[str, Any]:
         """The parts in order, as keyword arguments for `Outcome`."""
         return {
             "claims": [claim for finding in findings for claim in finding.claims],

@@ -10,13 +10,13 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from stereolive import __version__
 from stereolive.experiments import style
 from stereolive.experiments.context import Context
 from stereolive.experiments.outcome import Outcome
 from stereolive.experiments.report import Chapter, caveat, render_report
 from stereolive.experiments.results import RESULTS_NAME, to_json
 from stereolive.files import drafting, write_whole
+from stereolive.version import __version__
 
 LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "matplotlib")
 

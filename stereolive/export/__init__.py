@@ -1,5 +1,7 @@
 """The batch loop: every frame through the models, into a folder of standard files."""
 
-import lazy_loader
+lazy from stereolive.export.formats import save_ply
+lazy from stereolive.export.outputs import Outputs
+lazy from stereolive.export.run import ExportCancelled, ExportSummary, export
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["ExportCancelled", "ExportSummary", "Outputs", "export", "save_ply"]

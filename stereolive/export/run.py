@@ -22,6 +22,7 @@ from stereolive.results import Electrode, Result
 from stereolive.rig import Calibration
 from stereolive.settings import Settings
 from stereolive.sources import Source
+lazy from stereolive.pipeline import Pipeline  # loads numba, which a refusal need not wait for
 
 REPORT_NAME = "run.json"
 QUEUE_FRAMES = 3  # between two threads: enough to even out their pace
@@ -94,8 +95,6 @@ def _run(
     crossed: bool,
 ) -> ExportSummary:
     with drafting(out, last=REPORT_NAME) as draft:
-        from stereolive.pipeline import Pipeline  # loads numba, which a refusal need not wait for
-
         pipeline, tally = (
             Pipeline(calibration, settings),
             Tally(may_redo=not crossed and source.kind != "camera"),

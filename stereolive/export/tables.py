@@ -1,11 +1,9 @@
 """The rows of frames.csv. An empty cell means that nothing was measured."""
 
-from typing import TypeAlias
-
 from stereolive.frames import RawPair
 from stereolive.results import Result
 
-Row: TypeAlias = dict[str, str | int]
+type Row = dict[str, str | int]
 
 DECIMALS = {"time_s": 6, "skew_s": 6, "crosstalk_db": 2}
 COLUMNS = {

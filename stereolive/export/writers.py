@@ -1,7 +1,6 @@
 """What a frame adds to each of the `Outputs`, in a function of the output's name."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from stereolive.results import Result
 from stereolive.video import encode_png
 
 # A file with its bytes, in whose path * stands for the frame's number; or a table with one more row.
-Saved: TypeAlias = Iterator[tuple[str, bytes | Row]]
+type Saved = Iterator[tuple[str, bytes | Row]]
 
 
 def disparity(result: Result, outputs: Outputs) -> Saved:

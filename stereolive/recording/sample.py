@@ -64,7 +64,7 @@ def write_sample(folder: Path, seconds: float | None = None) -> Calibration:
         with closing(writer):
             for number in range(round((seconds or scene.duration_s) * scene.rate_fps)):
                 time_s = number / scene.rate_fps
-                left, right = map(_photographed, scene.render(time_s), samplings)
+                left, right = map(_photographed, scene.render(time_s), samplings, strict=True)
                 writer.write(RawPair(left, right, time_s, right_time_s=time_s))
             writer.note("stop", pairs=writer.pairs, dropped=0)
     except BaseException:

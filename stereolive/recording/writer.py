@@ -8,7 +8,6 @@ from io import FileIO
 from pathlib import Path
 from typing import Any
 
-from stereolive import __version__
 from stereolive.errors import CalibrationError
 from stereolive.files import claim_folder, writing
 from stereolive.frames import RawPair
@@ -18,6 +17,7 @@ from stereolive.settings import Settings, SourceSettings
 from stereolive.settings.file import save_settings
 from stereolive.sources.files import take
 from stereolive.sources.files.timestamps import HEADER, Gap, Row
+from stereolive.version import __version__
 from stereolive.video import VideoWriter
 from stereolive.video.coding import Coding
 

@@ -14,6 +14,7 @@ from stereolive.render.palette import ACCENT, LEFT_EYE, LINE, MUTED, PANEL, RIGH
 from stereolive.render.picture import Picture
 from stereolive.render.scale import DepthScale, span_of
 from stereolive.results import CellActivity, Electrode, Result
+lazy from stereolive.disparity import EnergyStereo  # loads numba
 
 SIZE = 1260, 600  # in the units of every length below
 TITLE, SMALL = 20, 16
@@ -59,8 +60,6 @@ def draw_cells(result: Result, scale: DepthScale | None = None, size_px: tuple[i
 
 
 def _recorded_afresh(result: Result) -> CellActivity:
-    from stereolive.disparity import EnergyStereo  # loads numba
-
     found = result.disparity
     stereo = EnergyStereo.of(result.settings.disparity, found.min_disparity_px, found.max_disparity_px)
     return stereo.record(stereo.compute(result.left, result.right), Electrode())
@@ -83,8 +82,8 @@ def _backdrop(zoom: float, field_bytes: bytes, pair_count: int) -> Image:
     diagram = Diagram.blank(SIZE, zoom)
     for heading, x, y in HEADINGS:
         diagram.write(heading, x, y, TITLE)
-    fields = np.frombuffer(field_bytes, np.float32)
-    fields = fields.reshape(2, math.isqrt(fields.size // 2), -1)
+    flat = np.frombuffer(field_bytes, np.float32)
+    fields = flat.reshape(2, math.isqrt(flat.size // 2), -1)
     for top, field, phase in zip(ROWS, fields, ("Even", "Odd"), strict=True):
         middle = top + SIDE / 2
         for column, (_, colour) in enumerate(EYES):

@@ -14,6 +14,7 @@ from stereolive.render.picture import UNKNOWN_SWATCH, Legend, Picture, Swatch, t
 from stereolive.render.scale import DepthScale, HeldScale, Span, drawn_pixels, span_of
 from stereolive.results import DisparityMap, Result
 from stereolive.settings.disparity import DisparitySettings
+lazy from stereolive.disparity.sgbm import sgbm_disparity  # loads numba
 
 WRONG_PX = 2.0
 SGBM_STEP_PX = 16
@@ -33,8 +34,6 @@ def range_around(span: Span, found: DisparityMap) -> tuple[int, int]:
 
 def by_sgbm(result: Result, search_px: tuple[int, int] | None = None) -> Result:
     """With the disparity, and its time, of OpenCV's matcher on the same pair and, by default, range."""
-    from stereolive.disparity.sgbm import sgbm_disparity  # loads numba
-
     ours, started_s = result.disparity, time.perf_counter()
     theirs = sgbm_disparity(
         result.left, result.right, search_px or (ours.min_disparity_px, ours.max_disparity_px)

@@ -29,7 +29,7 @@ class Box(NamedTuple):
     def bottom(self) -> float:
         return self.y + self.height
 
-    def fitting(self, width: float, height: float) -> "Box":
+    def fitting(self, width: float, height: float) -> Box:
         """The largest box of that shape in this one's top left corner."""
         factor = min(self.width / width, self.height / height)
         return Box(self.x, self.y, width * factor, height * factor)

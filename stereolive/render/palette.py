@@ -4,14 +4,12 @@ Fused and double are the sky blue and orange of Okabe and Ito's colour-blind-saf
 steadily in lightness, so that they keep their order without any colour vision.
 """
 
-from typing import TypeAlias
-
 import cv2
 import numpy as np
 
 from stereolive.frames import Image
 
-Colour: TypeAlias = tuple[int, int, int]
+type Colour = tuple[int, int, int]
 
 BACKGROUND: Colour = (14, 17, 22)
 PANEL: Colour = (23, 27, 34)

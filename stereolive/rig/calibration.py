@@ -41,7 +41,7 @@ class Calibration:
     unit: Literal["mm", "m"] | None = None
     name: str = "The calibration"
     colour: bool | None = None
-    alternatives: tuple["Calibration", ...] = ()
+    alternatives: tuple[Calibration, ...] = ()
     finished: bool = False
     _warps: dict[Rectification, Warp] = field(default_factory=dict, init=False, repr=False)
     _rectifications: dict[tuple[Size, Size], Rectification] = field(
@@ -118,7 +118,7 @@ class Calibration:
         """Whether this reading can apply to frames of these sizes."""
         return not self._why_unsuited(left_size, right_size)
 
-    def readings_for(self, left: Image, right: Image) -> list["Calibration"]:
+    def readings_for(self, left: Image, right: Image) -> list[Calibration]:
         """The readings that can apply to these frames, the likeliest first."""
         sizes = size_of(left), size_of(right)
         every = [self, *self.alternatives]

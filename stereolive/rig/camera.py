@@ -1,7 +1,7 @@
 """One camera's lens and sensor."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 import cv2
 import numpy as np
@@ -9,8 +9,8 @@ import numpy as np
 from stereolive.errors import CalibrationError
 from stereolive.frames import MAX_FRAME_PIXELS, Floats, Image
 
-Size: TypeAlias = tuple[int, int]  # (width, height)
-LensModel: TypeAlias = Literal["pinhole", "fisheye"]
+type Size = tuple[int, int]  # (width, height)
+type LensModel = Literal["pinhole", "fisheye"]
 
 TERM_COUNTS = {"pinhole": (4, 5, 8, 12, 14), "fisheye": (4,)}
 LARGEST_NUMBER = 1e12  # far above any real entry, far below overflow in products of them

@@ -8,7 +8,7 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple
 
 import cv2
 import numpy as np
@@ -241,11 +241,8 @@ def consensus(matches: Floats, tolerance: float) -> Mask:
     return misses[np.minimum(misses, tolerance).sum(axis=1).argmin()] < tolerance
 
 
-Model = TypeVar("Model", bound=ViewChange)
-
-
 @dataclass(frozen=True, eq=False)
-class Fit(Generic[Model]):
+class Fit[Model: ViewChange]:
     """A fitted model, with its last step's equations. `slopes` and `weighted` are (terms, matches)."""
 
     model: Model
@@ -271,7 +268,9 @@ class Fit(Generic[Model]):
         return math.sqrt(variance)
 
 
-def fit_terms(start: Model, priors: dict[str, Prior], matches: Floats, noise: float) -> Fit[Model]:
+def fit_terms[Model: ViewChange](
+    start: Model, priors: dict[str, Prior], matches: Floats, noise: float
+) -> Fit[Model]:
     """Gauss-Newton with Cauchy weights on the named terms. `noise` is the row error of a good match."""
 
     def model(terms: Floats) -> Model:

@@ -16,11 +16,15 @@ import numpy as np
 from stereolive.frames import Image, RawPair
 from stereolive.render import VIEWS, kernels
 from stereolive.settings import Settings
+lazy from stereolive import skew, unmixing
+lazy from stereolive.disparity import EnergyStereo
+lazy from stereolive.disparity.population import first_kernel_was_cached
+lazy from stereolive.disparity.readout import warm_up
+lazy from stereolive.disparity.sgbm import sgbm_disparity
+lazy from stereolive.pipeline import Pipeline
 
 
 def compile_models() -> None:
-    from stereolive.disparity.population import first_kernel_was_cached
-
     jobs = compile_cells, compile_read_out, compile_the_rest
     if not first_kernel_was_cached():
         helpers = [threading.Thread(target=_ask_another_process, args=[job], daemon=True) for job in jobs]
@@ -33,8 +37,6 @@ def compile_models() -> None:
 
 
 def compile_cells() -> None:
-    from stereolive.disparity import EnergyStereo
-
     cells = EnergyStereo(surfaces=False)
     for _ in range(2):
         cells.update(*_dots(), dt_s=0.04)
@@ -42,17 +44,11 @@ def compile_cells() -> None:
 
 def compile_read_out() -> None:
     """The matcher's last stages, without its cells."""
-    from stereolive.disparity.readout import warm_up
-
     warm_up()
 
 
 def compile_the_rest() -> None:
     """Every kernel but the energy model's."""
-    from stereolive import skew, unmixing
-    from stereolive.disparity.sgbm import sgbm_disparity
-    from stereolive.pipeline import Pipeline
-
     skew.warm_up()
     unmixing.warm_up()
     pipeline = Pipeline(settings=Settings().changed("rig", align=False))
@@ -72,7 +68,7 @@ def _dots() -> tuple[Image, Image]:
 
 
 def _ask_another_process(job: Callable[[], None]) -> None:
-    if (os.cpu_count() or 1) > 1:
+    if (os.process_cpu_count() or 1) > 1:
         # Collecting the compiler's garbage would take a tenth of the time.
         code = f"import gc; gc.disable(); from {__name__} import {job.__name__} as job; job()"
         # Whatever it fails to do, this process does itself.

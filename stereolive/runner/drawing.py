@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 from stereolive import render
 from stereolive.errors import StereoliveError
@@ -10,7 +10,7 @@ from stereolive.results import Result
 from stereolive.runner.state import Clock, LiveFrame, explained
 from stereolive.runner.worker import Worker
 
-DrawRequest: TypeAlias = str | Callable[[Result], Any]  # a view's name, or a function that draws
+type DrawRequest = str | Callable[[Result], Any]  # a view's name, or a function that draws
 
 
 @dataclass
@@ -62,7 +62,7 @@ class Drawing(Worker):
         self._requests = {**self._requests, owner: dict(requests)}
         self.wake()
 
-    def ask_occasionally(self, key: str, request: "DrawRequest | None", every_s: float) -> None:
+    def ask_occasionally(self, key: str, request: DrawRequest | None, every_s: float) -> None:
         """Keep an answer about this fresh, in spare time. None ends it."""
         others = dict(self._occasional)
         before = others.pop(key, None)

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from stereolive.errors import StereoliveError
 from stereolive.results import Result
@@ -16,9 +16,7 @@ from stereolive.runner.heap import return_free_memory
 from stereolive.runner.state import Arrival, Clock, LiveFrame, Setup, explained
 from stereolive.runner.worker import Worker
 from stereolive.settings import Settings
-
-if TYPE_CHECKING:
-    from stereolive.pipeline import Pipeline
+lazy from stereolive.pipeline import Pipeline
 
 TAKING_TURNS_S = 0.005
 
@@ -45,7 +43,7 @@ class Models(Worker):
         self._newest = arrival
         self.wake()
 
-    def call(self, job: "Callable[[Pipeline], Any]") -> Future[Any]:
+    def call(self, job: Callable[[Pipeline], Any]) -> Future[Any]:
         future: Future[Any] = Future()
         self._jobs.append((job, future))
         self.wake()
@@ -108,16 +106,14 @@ class Models(Worker):
 
     def _pipeline_for(
         self, arrival: Arrival, calibration: Calibration | None, settings: Settings
-    ) -> "Pipeline":
+    ) -> Pipeline:
         stream, built_with = self._built_for
         if self._pipeline is None or stream != arrival.stream or built_with is not calibration:
-            from stereolive.pipeline import Pipeline
-
             self._pipeline = Pipeline(calibration, settings, live=True)
             self._built_for, self._done = (arrival.stream, calibration), None
         return self._pipeline
 
-    def _run_jobs(self, pipeline: "Pipeline") -> None:
+    def _run_jobs(self, pipeline: Pipeline) -> None:
         while self._jobs:
             job, future = self._jobs.popleft()
             try:

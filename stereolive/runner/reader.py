@@ -4,17 +4,14 @@ import itertools
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from stereolive.errors import StereoliveError
 from stereolive.frames import RawPair
 from stereolive.runner.state import Arrival, Clock, explained
 from stereolive.runner.takes import Takes
 from stereolive.runner.worker import Worker
-
-if TYPE_CHECKING:
-    from stereolive.sources.base import Source
-    from stereolive.sources.pacing import Player
+lazy from stereolive.sources.base import Source
+lazy from stereolive.sources.pacing import Player
 
 CAMERA_WAIT_S = 0.1
 SILENCE_S = 1.5
@@ -32,7 +29,7 @@ class Transport:
     paused: bool = False
     speed: float = 1.0
     loop: bool = True
-    reader: "SourceReader | None" = None
+    reader: SourceReader | None = None
 
     def set(self, **changes: bool | float) -> None:
         """Change any of `paused`, `speed` and `loop`."""
@@ -65,12 +62,12 @@ class SourceReader(Worker):
 
     def __init__(
         self,
-        opener: "Callable[[], Source]",
+        opener: Callable[[], Source],
         deliver: Callable[[Arrival], None],
         transport: Transport,
         takes: Takes,
         clock: Clock,
-        previous: "SourceReader | None",
+        previous: SourceReader | None,
         working_megapixels: Callable[[], float],
     ) -> None:
         super().__init__("reader")
@@ -108,8 +105,6 @@ class SourceReader(Worker):
         return self._play(self._player)
 
     def _serve(self) -> None:
-        from stereolive.sources.pacing import Player
-
         with self._opener() as source:
             if source.kind != "camera":
                 self._player = Player(source, clock=self._clock)
@@ -142,7 +137,7 @@ class SourceReader(Worker):
             self.fault = fault
             self._takes.note("fault" if fault else "recovered", message=fault)
 
-    def _play(self, player: "Player") -> float | None:
+    def _play(self, player: Player) -> float | None:
         transport = self._transport
         player.loop, player.speed, player.drop_late = transport.loop, transport.speed, not self._takes.active
         player.reduce_to(self._working_megapixels())

@@ -1,15 +1,17 @@
 """What the window holds. Every call returns at once; the outcome shows in `frame` and `status`."""
 
 import time
+
+# Packages that import one another must be loaded before two threads can enter them from different ends, or
+# one thread gets a half-made module. They are urllib (with http and email) and numpy.random.
+import urllib.parse  # noqa: F401
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
-# NumPy loads this on first use. Scenes and numba reach for it from two threads at once, by different
-# names, which now and then deadlocks the import system.
 import numpy.random  # noqa: F401
 
 from stereolive.errors import OutputError, StereoliveError
@@ -24,13 +26,12 @@ from stereolive.settings import Settings
 from stereolive.settings.file import to_table
 from stereolive.settings.resolve import Choices, stated
 from stereolive.settings.source import SourceSettings
-
-if TYPE_CHECKING:
-    from stereolive.pipeline import Pipeline
-    from stereolive.sources.base import Retiming, Source
-    from stereolive.sources.live import ArrangedCameras
-
-T = TypeVar("T")
+lazy from stereolive.pipeline import Pipeline
+lazy from stereolive.recording import Recorder
+lazy from stereolive.sources import open_source
+lazy from stereolive.sources.base import Retiming, Source
+lazy from stereolive.sources.cameras import pinned
+lazy from stereolive.sources.live import ArrangedCameras
 
 CLOSE_S = 1.2
 STALL_S = 2.0  # a frame that has waited this long for its successor is no longer live
@@ -38,9 +39,7 @@ PREPARING = "Preparing the models. The very first start compiles them, which tak
 BUSY = "The models are busy; the picture will be back in a moment."
 
 
-def open_any_source(*specs: str, settings: SourceSettings) -> "Source":
-    from stereolive.sources import open_source
-
+def open_any_source(*specs: str, settings: SourceSettings) -> Source:
     return open_source(*specs, settings=settings)
 
 
@@ -63,7 +62,7 @@ class Runner:
         *,
         auto_size: bool = True,
         clock: Clock = time.perf_counter,
-        opener: "Callable[..., Source]" = open_any_source,
+        opener: Callable[..., Source] = open_any_source,
     ) -> None:
         self.clock, self.opener = clock, opener
         self._ports: dict[str, str] = {}  # of the cameras that have been opened by index or device path
@@ -162,13 +161,11 @@ class Runner:
         return self._setup.calibration or (source.calibration if source else None)
 
     @property
-    def known_cameras(self) -> "ArrangedCameras | None":
+    def known_cameras(self) -> ArrangedCameras | None:
         """The source, if it is cameras that can be recognised at the next start."""
         source = self._source
         if source is None or source.kind != "camera":
             return None
-        from stereolive.sources.live import ArrangedCameras
-
         return source if isinstance(source, ArrangedCameras) and source.can_remember else None
 
     def remember_calibration(self, calibration: Calibration) -> None:
@@ -191,7 +188,7 @@ class Runner:
             self.transport.set(paused=False)
 
     @property
-    def retiming(self) -> "Retiming | None":
+    def retiming(self) -> Retiming | None:
         source = self._source
         return source.retiming if source else None
 
@@ -200,7 +197,7 @@ class Runner:
         source = self._source
         return source.truth_px(time_s) if source and source.truth_px else None
 
-    def on_pipeline(self, job: "Callable[[Pipeline], T]") -> Future[T]:
+    def on_pipeline[T](self, job: Callable[[Pipeline], T]) -> Future[T]:
         """Run `job` between two frames. A paused picture is recomputed afterwards."""
         return self._models.call(job)
 
@@ -256,8 +253,6 @@ class Runner:
     # Recording
 
     def start_recording(self, folder: Path, *, lossless: bool = False, compact: bool = False) -> None:
-        from stereolive.recording import Recorder
-
         source = self._source
         if source is None:
             raise OutputError("There is nothing to record yet. Open cameras or a file first.")
@@ -284,7 +279,7 @@ class Runner:
         return all(ended)
 
     @property
-    def _source(self) -> "Source | None":
+    def _source(self) -> Source | None:
         return self._reader.source if self._reader and not self._reader.stopping else None
 
     @property
@@ -328,10 +323,8 @@ class Runner:
             for worker in (self._reader, self.drawing, self._models):
                 worker.start()
 
-    def _open_pinned(self, specs: Sequence[str], settings: SourceSettings) -> "Source":
+    def _open_pinned(self, specs: Sequence[str], settings: SourceSettings) -> Source:
         """Runs on the reader's thread. Indices shift with every replug, so each is looked up only once."""
-        from stereolive.sources.cameras import pinned
-
         ports = [pinned(spec) for spec in self.lasting(specs)]
         source = self.opener(*ports, settings=settings)
         # Only now: while one camera of two is missing, the other may have its index.

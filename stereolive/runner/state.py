@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from stereolive.errors import StereoliveError
 from stereolive.frames import RawPair
@@ -12,10 +12,10 @@ from stereolive.rig import Calibration
 from stereolive.settings import Settings
 from stereolive.settings.resolve import Choices, resolve
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # a dataclass would load a lazy import
     from stereolive.recording import RecordingStatus
 
-Clock: TypeAlias = Callable[[], float]
+type Clock = Callable[[], float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,9 +96,9 @@ class Status:
     duration_s: float | None = None
     rate_fps: float = 0.0
     lowered: bool = False  # the working size is below the user's, to keep up
-    recording: "RecordingStatus | None" = None
+    recording: RecordingStatus | None = None
     finishing: bool = False  # a take has been stopped, and the disk is catching up
-    last_take: "RecordingStatus | None" = None
+    last_take: RecordingStatus | None = None
 
 
 def explained(error: Exception) -> StereoliveError:

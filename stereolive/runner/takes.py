@@ -1,13 +1,11 @@
 """The runner's side of recording: a take that starts and ends without making the caller wait."""
 
 import threading
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from stereolive.frames import RawPair
 from stereolive.runner.heap import return_free_memory
-
-if TYPE_CHECKING:
-    from stereolive.recording import Recorder, RecordingStatus
+lazy from stereolive.recording import Recorder, RecordingStatus
 
 
 class Takes:
@@ -29,7 +27,7 @@ class Takes:
     def active(self) -> bool:
         return self._recorder is not None
 
-    def start(self, recorder: "Recorder") -> None:
+    def start(self, recorder: Recorder) -> None:
         self.stop()
         self._recorder = recorder
 
@@ -43,7 +41,7 @@ class Takes:
             if self._recorder:
                 self._recorder.note(event, **details)
 
-    def status(self) -> "RecordingStatus | None":
+    def status(self) -> RecordingStatus | None:
         """The running take. One that has stopped by itself, as on a full disk, is closed here."""
         recorder = self._recorder
         status = recorder.status() if recorder else None
@@ -71,6 +69,6 @@ class Takes:
         for closer in self._closers:
             closer.join()
 
-    def _close(self, recorder: "Recorder") -> None:
+    def _close(self, recorder: Recorder) -> None:
         self.finished = recorder.close()
         return_free_memory()

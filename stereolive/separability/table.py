@@ -88,7 +88,7 @@ def _parse(text: str) -> Trials:
         _check_thousands(column, separator)
     counts = {cell: _count(cell, line) for cell, line in columns[2].items()}
     names = header[wanted[0]], header[wanted[1]]
-    (firsts, first), (seconds, second) = map(_levels, names, columns)
+    (firsts, first), (seconds, second) = map(_levels, names, columns[:2], strict=True)
     values = np.array([(first[a], second[b], counts[count]) for a, b, count in rows])
     ignored = [name for place, name in enumerate(header) if name and place not in wanted]
     levels = [label for label, _ in firsts], [label for label, _ in seconds]

@@ -1,13 +1,13 @@
 """The energy model's settings."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from stereolive.errors import SettingsError
 from stereolive.settings.spec import Group, setting
 
-Variant: TypeAlias = Literal["classic", "subtractive", "divisive", "normalised"]
-Completion: TypeAlias = Literal["shown", "marked", "hidden"]
+Variant = Literal["classic", "subtractive", "divisive", "normalised"]
+Completion = Literal["shown", "marked", "hidden"]
 
 MAX_DISPARITY_PX = 4096
 SCALES = 3

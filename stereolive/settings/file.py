@@ -39,7 +39,8 @@ def from_table(table: Mapping[str, Any]) -> Settings:
 
 
 def _stated_in(groups: Table) -> Stated:
-    known, found = asdict(Settings()), Stated()
+    known = asdict(Settings())
+    found: Stated = {}
     for group, values in groups.items():
         if not isinstance(values, Mapping):
             home = next((name for name in known if group in known[name]), "its section")

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any, Self, TypeAlias, get_type_hints
+from typing import Any, Self, get_type_hints
 
 from stereolive.settings import Settings
 from stereolive.settings.spec import specs
 
-Stated: TypeAlias = dict[tuple[str, str], Any]  # by group and name; what is absent is left to others
+type Stated = dict[tuple[str, str], Any]  # by group and name; what is absent is left to others
 
 SPECS = {(group, s.name): s for group, kind in get_type_hints(Settings).items() for s in specs(kind)}
 BASELINE = "rig", "baseline_mm"

@@ -1,11 +1,11 @@
 """How pairs are taken from files and cameras."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from stereolive.settings.spec import Group, setting
 
-CameraSize: TypeAlias = Literal["auto", "320x240", "640x480", "1280x720", "1920x1080", "1280x480", "2560x720"]
+CameraSize = Literal["auto", "320x240", "640x480", "1280x720", "1920x1080", "1280x480", "2560x720"]
 
 
 @dataclass(frozen=True)

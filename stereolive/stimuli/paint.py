@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import cv2
 import numpy as np
 
 from stereolive.frames import Floats, Image
 
-Point: TypeAlias = tuple[float, float]
-Points: TypeAlias = Sequence[Point] | Floats
+type Point = tuple[float, float]
+type Points = Sequence[Point] | Floats
 
 CORAL, GOLD, TEAL, NAVY, CREAM = "#e8604c", "#f2b33d", "#2a9d96", "#27406b", "#f6ead2"
 PLUM, LEAF, INK, WHITE = "#8a4a7d", "#4f9a54", "#23202b", "#fffdf6"
@@ -86,7 +86,7 @@ class Sheet:
         column, row = round(x * self.px_per_unit), round(y * self.px_per_unit)
         lay_over(self.pixels[row : row + patch.shape[0], column : column + patch.shape[1]], patch)
 
-    def tile(self, motif: "Sheet") -> None:
+    def tile(self, motif: Sheet) -> None:
         """Cover the sheet with repeats of `motif`."""
         spare = np.maximum(0, np.subtract(self.pixels.shape, motif.pixels.shape))
         self.pixels = cv2.copyMakeBorder(motif.pixels, 0, spare[0], 0, spare[1], cv2.BORDER_WRAP)

@@ -71,7 +71,9 @@ def fish() -> Sheet:
         for y in np.arange(-0.12 + 0.015 * (column % 2), 0.121, 0.03):
             if abs(y) < reach:
                 sheet.dot((x, 0.18 + y), 0.0195, CREAM)
-                sheet.dot((x - 0.002, 0.18 + y), 0.017, rng.choice([CORAL, GOLD, "#f08a3c", "#f08a3c", TEAL]))
+                sheet.dot(
+                    (x - 0.002, 0.18 + y), 0.017, str(rng.choice([CORAL, GOLD, "#f08a3c", "#f08a3c", TEAL]))
+                )
     sheet.fill(oval((0.105, 0.18), (0.062, 0.092)), GOLD)
     for radius, colour, shift in (
         (0.031, INK, 0),

@@ -7,7 +7,7 @@ Things are drawn from far to near, each over the last.
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self, TypeAlias
+from typing import Self
 
 import cv2
 import numpy as np
@@ -15,8 +15,8 @@ import numpy as np
 from stereolive.frames import Floats, Image
 from stereolive.stimuli.paint import Sheet, lay_over
 
-Vector: TypeAlias = tuple[float, float, float] | Floats
-Window: TypeAlias = tuple[slice, slice]
+type Vector = tuple[float, float, float] | Floats
+type Window = tuple[slice, slice]
 
 LEFT, RIGHT = 0, 1
 EYE_HEIGHT_M = 0.95
@@ -153,7 +153,7 @@ class Solid:
             self._sizes.append((left, right))
         return self._sizes[level]
 
-    def at(self, centre: Vector, tilt_deg: float = 0.0) -> "Placed":
+    def at(self, centre: Vector, tilt_deg: float = 0.0) -> Placed:
         return Placed(self, centre, tilt_deg)
 
 

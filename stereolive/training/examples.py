@@ -53,7 +53,7 @@ def _populate(rng: Generator, sheets: Floats, lens: Vector, tricky: bool) -> tup
     if kind < 0.3:  # a backdrop
         paint, distance_m = room.paint(), float(np.percentile(wall_m, rng.uniform(1, 30)))
         if kind < 0.04:
-            paint["sheets"][0] = textures.pick(rng, rng.choice([textures.TILES, textures.STRIPES]))
+            paint["sheets"][0] = textures.pick(rng, int(rng.choice([textures.TILES, textures.STRIPES])))
             paint["strengths"][:2] = 0.8, log_uniform(rng, 0.001, 0.05)
             paint["laid"][0, :, :2] = np.eye(2) * rng.uniform(0.6, 1.1)
         turn = cv2.Rodrigues(rng.normal(0, rng.choice([0.01, 0.3]), 3))[0]
@@ -163,9 +163,8 @@ def examples(rng: Generator, *, tricky: bool) -> Iterator[Example]:
             truth_px = truths_px[::way][0][::up, ::way]
             far_px, near_px = np.percentile(truth_px[::4, ::4], (0.1, 99.7))
             low_px = min(int(far_px) - 2, 0) if rng.random() < 0.6 else int(far_px - rng.uniform(1, 40))
-            count = min(
-                max(int(near_px) - low_px + rng.integers(2, 20), rng.choice([0, 0, 64, 128, 128, 256])), 256
-            )
+            needed = int(near_px) - low_px + int(rng.integers(2, 20))
+            count = min(max(needed, int(rng.choice([0, 0, 64, 128, 128, 256]))), 256)
             if rng.random() < (0.5 if tricky else 0.04):
                 (left, right), truth_px = _spoil(rng, left, right, tricky), np.full_like(truth_px, np.nan)
                 count = int(log_uniform(rng, 8, 130)) if tricky else count
@@ -176,7 +175,7 @@ def examples(rng: Generator, *, tricky: bool) -> Iterator[Example]:
                 lit *= rng.normal(1, 0.015, 3).astype(np.float32)
                 filmed = camera.film(as_grey(lit) if grey else lit, rng)
                 views.append(cv2.cvtColor(filmed, cv2.COLOR_GRAY2BGR) if grey else filmed)
-            yield Example(views[0], views[1], truth_px, low_px, low_px + int(count) - 1)
+            yield Example(views[0], views[1], truth_px, low_px, low_px + count - 1)
 
 
 def kept_examples(folder: Path, batch: int) -> Iterator[Example]:

@@ -60,12 +60,12 @@ class Room:
             0.15 if rng.random() < 0.06 else 1
         )
         bare = rng.random() < (self._plain if plain is None else plain)
-        marking = textures.CLOUDS if bare else rng.choice(list(_MARKINGS), p=list(_MARKINGS.values()))
+        marking = textures.CLOUDS if bare else int(rng.choice(list(_MARKINGS), p=list(_MARKINGS.values())))
         solid["sheets"] = pick(rng, marking), pick(rng, textures.GRAIN), pick(rng, textures.CLOUDS)
         grain = log_uniform(rng, 0.004, 0.1) if bare else log_uniform(rng, 0.015, 0.4)
         solid["strengths"] = log_uniform(rng, 0.02, 0.4) if bare else rng.uniform(0.1, 1), grain, -1
         for laid in solid["laid"]:
-            angle = rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)]) + rng.normal(0, 0.04)
+            angle = float(rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)])) + rng.normal(0, 0.04)
             laid[:, :2] = _turn([0, 0, angle])[:2, :2] * log_uniform(rng, 0.5, 1.1) * rng.uniform(0.8, 1.1, 2)
             laid[:, 2] = rng.uniform(0, textures.SIDE_PX, 2)
         solid["gloss"] = log_uniform(rng, 10, 200) * (rng.random() < 0.25)
@@ -97,7 +97,7 @@ class Room:
         rng, paint = self.rng, self.paint()
         half_m = rng.uniform((0.2, 0.2, 0.12), (0.8, 0.9, 0.45))
         at_m = np.array([rng.uniform(-1, 1) * room_m[0], -half_m[1], (1 - rng.random() ** 2) * room_m[2]])
-        turn = _turn([0, rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)]), 0])
+        turn = _turn([0, float(rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)])), 0])
         if np.linalg.norm((at_m - self._eye_m)[::2]) < 0.4 + 1.4 * half_m[0]:
             return
 
@@ -119,7 +119,7 @@ class Room:
             for _ in range(rng.integers(6) * (kind != 2)):
                 size_m = rng.uniform(0.02, 0.16, 3)
                 place = rng.uniform(-0.9, 0.9), y - size_m[1] / half_m[1], rng.uniform(-0.7, 0.7)
-                part(self.paint(0.5 * self._plain), place, size_m, rng.choice([BOX, BOX, BALL]))
+                part(self.paint(0.5 * self._plain), place, size_m, int(rng.choice([BOX, BOX, BALL])))
 
     def fence(self, at_m: Floats) -> None:
         """Evenly spaced bars, which match as well one bar along."""
@@ -151,7 +151,9 @@ class Room:
         upright = self._to_camera @ _turn([0, rng.uniform(0, np.pi), 0]) @ _turn([0, 0, np.pi / 2])
         turn = upright if rng.random() < 0.5 else _turn(rng.normal(0, 1, 3))
         if kind < 3:
-            self.put(rng.choice([BOX, BOX, ROD, BALL]), paint, at_m, size_m * rng.uniform(0.3, 1.1, 3), turn)
+            self.put(
+                int(rng.choice([BOX, BOX, ROD, BALL])), paint, at_m, size_m * rng.uniform(0.3, 1.1, 3), turn
+            )
         elif kind == 3:
             for _ in range(rng.integers(3, 12)):
                 paint = paint if rng.random() < 0.8 else self.paint()
@@ -167,7 +169,7 @@ class Room:
             if kind == 5:
                 paint["strengths"][2] = rng.uniform(-0.3, 0.3)
             half_m = size_m * rng.uniform((0.5, 0.5, 0.01), (1.5, 1.5, 0.04))
-            self.put(rng.choice([BOX, BALL]), paint, at_m, half_m, _turn(rng.normal(0, (0.5, 0.5, 1))))
+            self.put(int(rng.choice([BOX, BALL])), paint, at_m, half_m, _turn(rng.normal(0, (0.5, 0.5, 1))))
 
     def visitor(self, palm_m: Floats) -> None:
         """A bare hand held out, and usually the person behind it."""

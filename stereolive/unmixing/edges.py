@@ -66,7 +66,7 @@ class Evidence:
         turned = zip((ANGLES_RAD + turn_rad, ANGLES_RAD - turn_rad), self.votes, strict=True)
         return np.array([np.interp(angles, ANGLES_RAD, votes) for angles, votes in turned])
 
-    def after(self, past: "Evidence", dt_s: float) -> "Evidence":
+    def after(self, past: Evidence, dt_s: float) -> Evidence:
         """This frame's misfit, with an edge penalty that remembers earlier frames."""
         votes = self.votes + math.exp(-dt_s / MEMORY_S) * (past.votes_in(self.plane) - self.votes)
         votes[votes < 1e-20] = 0  # fading further would reach denormal numbers, which are slow

@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import av
 import cv2
@@ -13,8 +13,6 @@ from av.video.stream import VideoStream
 from stereolive.frames import Image
 from stereolive.video.common import Lenses, Packing, pixel_aspect
 
-# Old cameras write tags that are not UTF-8. PyAV 18 has to be told to bear with them.
-LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 # From FFmpeg's AVFrameSideDataType, AVStereo3DView and AVSphericalProjection.
 VIEW_ID, RIGHT_VIEW, RECTILINEAR = 29, 2, 4
 MAX_FIELD_DEG = 150  # wider is no flat picture

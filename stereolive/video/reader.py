@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import groupby, islice, pairwise
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import av
 import numpy as np
@@ -17,7 +17,6 @@ from stereolive.frames import MAX_FRAME_PIXELS, Image
 from stereolive.video.common import SAME_TIME_S, Packing, Shot, check_size, open_file
 from stereolive.video.converting import Converter
 from stereolive.video.metadata import (
-    LENIENT_TAGS,
     Orientation,
     is_one_of_several_views,
     is_right_view,
@@ -47,7 +46,7 @@ OPENING_PACKETS = 32
 KEY_FRAME_LEAD_S = 1.0  # a take has a key frame within this
 END_SLACK_S = 0.1  # headers round their durations
 
-Views: TypeAlias = list[av.VideoFrame]  # of one moment: one, or a spatial video's two
+type Views = list[av.VideoFrame]  # of one moment: one, or a spatial video's two
 
 
 class VideoReader:
@@ -126,7 +125,7 @@ class VideoReader:
         file: Any = self._resources.enter_context(open_file(self.path))
         try:
             file = Spliced(file, from_tick) if from_tick > 0 else file
-            container = av.open(file, "r", options=OPEN_OPTIONS, **LENIENT_TAGS)
+            container = av.open(file, "r", options=OPEN_OPTIONS)
         except (av.FFmpegError, OSError, ValueError) as error:
             raise self._unreadable() from error
         self._container = self._resources.enter_context(container)
@@ -140,7 +139,7 @@ class VideoReader:
         if self._both_views and stream.codec_context.name == "hevc":
             stream.codec_context.options["view_ids"] = "-1"  # all
         stream.codec_context.thread_type = "AUTO"
-        stream.codec_context.thread_count = min(MAX_DECODER_THREADS, os.cpu_count() or 1)
+        stream.codec_context.thread_count = min(MAX_DECODER_THREADS, os.process_cpu_count() or 1)
 
     def _describe(self) -> None:
         stream, form = self._stream, self._container.format.name
@@ -241,7 +240,7 @@ class VideoReader:
                     bad += 1
                     if bad > MAX_BAD_PACKETS:
                         return
-        except (av.FFmpegError, OSError):
+        except av.FFmpegError, OSError:
             self._damaged()
             with suppress(av.FFmpegError):
                 yield from codec.decode(None)

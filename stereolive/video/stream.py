@@ -11,7 +11,7 @@ import av
 from av.video.reformatter import VideoReformatter
 
 from stereolive.frames import MAX_FRAME_PIXELS, Image
-from stereolive.video.metadata import LENIENT_TAGS, Orientation, stated_pixel_aspect
+from stereolive.video.metadata import Orientation, stated_pixel_aspect
 
 OPTIONS = {
     "format_whitelist": "rtsp,rtp,mpegts,flv,live_flv,matroska,h264,hevc,mjpeg,mpjpeg",  # no playlists
@@ -32,9 +32,7 @@ class StreamDecoder:
         file: Any = origin if isinstance(origin, str) else SimpleNamespace(read=origin)
         options = {**OPTIONS, "protocol_whitelist": PROTOCOLS if file is origin else "none"}
         with _reporting(), ExitStack() as on_failure:
-            self._container = on_failure.enter_context(
-                av.open(file, "r", options=options, timeout=timeout_s, **LENIENT_TAGS)
-            )
+            self._container = on_failure.enter_context(av.open(file, "r", options=options, timeout=timeout_s))
             stream = self._container.streams.best("video")
             if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
                 raise ConnectionError("the stream holds no video")
@@ -78,7 +76,7 @@ def _reporting() -> Iterator[None]:
     """FFmpeg's errors quote the address, password and all."""
     try:
         yield
-    except (av.HTTPUnauthorizedError, av.HTTPForbiddenError):
+    except av.HTTPUnauthorizedError, av.HTTPForbiddenError:
         raise PermissionError("the login was refused") from None
     except av.FFmpegError as error:
         raise ConnectionError(error.strerror) from None

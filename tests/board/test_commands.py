@@ -125,7 +125,7 @@ def test_cameras_are_guided_until_there_is_enough(tmp_path, capsys, monkeypatch)
         def close(self):
             pass
 
-    monkeypatch.setattr("stereolive.sources.open_source", lambda *specs, settings: Cameras())
+    monkeypatch.setattr("stereolive.cli.options.open_source", lambda *specs, settings: Cameras())
     rig = calibrate(0, 1, "--square-mm", 25, out=tmp_path / "rig.yml")
     assert rig.baseline_mm == pytest.approx(BASELINE_MM, abs=0.5)
     assert "0 captured. Hold the board at the middle" in capsys.readouterr().err

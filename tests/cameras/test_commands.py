@@ -25,7 +25,7 @@ def test_doctor_reports_every_section_whatever_fails(
 ):
     (tmp_path / "file").touch()
     monkeypatch.setenv("STEREOLIVE_CONFIG_DIR", str(tmp_path / "file" / "below"))
-    monkeypatch.setattr("stereolive.bench.quick_speed", lambda: 1 / 0)
+    monkeypatch.setattr("stereolive.cli.doctor.quick_speed", lambda: 1 / 0)
     right.refusal = refusal
     with plugged_in(left, right):
         main(["doctor"])

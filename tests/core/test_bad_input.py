@@ -78,7 +78,7 @@ def test_an_interrupt_that_a_library_disguises_is_still_one(monkeypatch, capsys,
         except KeyboardInterrupt:
             raise ImportError("initialization failed") from None
 
-    monkeypatch.setattr("stereolive.cli.commands.run", run)
+    monkeypatch.setattr("stereolive.cli.entry.run", run)
     with pytest.raises(SystemExit) as stopped:
         main([])
     assert (stopped.value.code, capsys.readouterr().err) == (128 + number, "stereolive: interrupted.\n")

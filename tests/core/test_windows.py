@@ -120,7 +120,7 @@ def test_a_file_that_is_open_for_a_moment_is_replaced(tmp_path, viewer, monkeypa
 
 
 def test_a_pipe_that_lacks_a_name_s_letters_gets_escapes(monkeypatch):
-    monkeypatch.setattr("stereolive.sources.cameras.list_cameras", lambda: [CameraInfo("0", "é カ", "usb")])
+    monkeypatch.setattr("stereolive.cli.cameras.list_cameras", lambda: [CameraInfo("0", "é カ", "usb")])
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
     main(["cameras"])
     assert sys.stdout.buffer.getvalue().decode("cp1252").split() == ["0", "é", r"\u30ab", "(usb)"]

@@ -1,7 +1,5 @@
-import gc
 import shutil
 import socket
-import sys
 
 import av
 import numpy as np
@@ -108,17 +106,6 @@ def test_rotation_metadata_is_applied_before_the_eyes_are_split(tmp_path, degree
         pair = source.read()
     assert difference(pair.left, room()[0]) < 4
     assert difference(pair.right, room()[1]) < 4
-
-
-def test_decoding_drops_no_references_to_none(tmp_path):
-    """Before Python 3.12 they can run out, which aborts the program."""
-    path = write_video(tmp_path / "left.mp4", 200)
-    with open_source(path, twin(path)) as source:
-        source.read()
-        gc.collect()
-        before = sys.getrefcount(None)
-        assert sum(1 for _ in source) == 199
-        assert sys.getrefcount(None) > before - 199
 
 
 def test_upper_case_and_non_ascii_paths(tmp_path):

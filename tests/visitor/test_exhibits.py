@@ -127,7 +127,7 @@ def test_two_real_pictures_are_unmixed_in_colour_but_not_at_fifty_fifty():
 
     def separation(pictures):
         outputs, eyes = (pictures["first"], pictures["second"]), (pictures["left"], pictures["right"])
-        return max(min(map(likeness, order, eyes)) for order in (outputs, outputs[::-1]))
+        return max(min(map(likeness, order, eyes, strict=True)) for order in (outputs, outputs[::-1]))
 
     assert "stored" in shown[0].pictures
     assert [d.verdict.key for d in (shown[5], shown[-3], shown[-1])] == ["working", "done", "even"]

@@ -117,7 +117,7 @@ def launched(monkeypatch):
     def run(*arguments):
         calls = []
         monkeypatch.setattr(
-            "stereolive.app.launch.launch",
+            "stereolive.cli.window.launch",
             lambda specs, choices, _, stand, **__: calls.append((specs, resolve(choices).source, stand)),
         )
         main(list(arguments))

@@ -216,8 +216,16 @@ def test_a_board_calibration_comes_back_to_the_lab_in_metres(cameras, empty_wind
         until(lambda count=count: page.state.text().startswith(f"{count} captured"))
     page.calibrate_button.click()
     until(page.save_button.isEnabled)
+    restore, steps = window.runner.restore, []
+
+    def watched(session):
+        restore(session)
+        steps.append((window.runner.calibration is not None, window.runner.settings.rig.baseline_mm))
+
+    window.runner.restore = watched
     page.save_button.click()
     answer_dialog(window, tmp_path / "rig.yml")
+    assert set(steps) == {(True, None)}  # the models may take a frame after any of them
     assert window.lab.isVisible()
     assert (tmp_path / "rig.yml").is_file()
     geometry = until(lambda: window.frame and window.frame.result.rectified.geometry)

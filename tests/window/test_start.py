@@ -38,7 +38,8 @@ from PySide6.QtCore import QTimer
 app, really_open = application(), Runner.open
 def open_once_shown(*arguments, **options):
     window = next(widget for widget in app.topLevelWidgets() if widget.isVisible())
-    assert "numba" not in sys.modules and "pyqtgraph" not in sys.modules
+    assert not {"av", "numba", "pyqtgraph"} & sys.modules.keys()
+    assert {"urllib", "numpy.random"} <= sys.modules.keys()  # two threads must not load these at once
     window.status_seen.connect(lambda _: window.stats.count >= 5 and QTimer.singleShot(0, window.close))
     really_open(*arguments, **options)
 Runner.open = open_once_shown
@@ -58,7 +59,7 @@ main()
 
 def test_quit_after_ends_a_run_whatever_it_is_doing():
     run = python("-m", "stereolive", "--exhibit", "depth", "--quit-after", 0.1)
-    assert (run.returncode, "Traceback" in run.stderr) == (0, False)
+    assert (run.returncode, "Traceback" in run.stderr) == (0, False), run.stderr
 
 
 def test_a_thread_inside_the_compiler_is_not_waited_for_and_a_failure_is_still_told(tmp_path):

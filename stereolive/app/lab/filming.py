@@ -6,7 +6,6 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -26,7 +25,7 @@ FOR_SLIDES = Coding("tv", 20, "superfast", key_interval_s=2.0)
 QUEUE_FRAMES = 3
 
 # Puts a frame on show and gives the way to photograph it; None while the frame lacks its pictures.
-Subject: TypeAlias = Callable[[LiveFrame], Callable[[], QImage] | None]
+type Subject = Callable[[LiveFrame], Callable[[], QImage] | None]
 
 
 class Film:

@@ -18,6 +18,9 @@ from stereolive.settings.observing import OBSERVING
 from stereolive.settings.resolve import Stated, stated
 from stereolive.stimuli import SCENES
 from stereolive.stimuli.demonstrations import DEMONSTRATIONS
+lazy from stereolive.app.picker import CameraPicker
+lazy from stereolive.sources import FILE_SUFFIXES
+lazy from stereolive.sources.files.take import take_folder
 
 CALIBRATION_SUFFIXES = {".yml", ".yaml", ".xml", ".json", ".npz", ".txt", ".conf", ".ini", ".npy"}
 CALIBRATION_SUFFIXES |= {".mat", ".pkl", ".pickle", ".cameramodel"}  # not read, but told the way out
@@ -121,16 +124,12 @@ class Opening(QObject):
         return str(Path(self._preferences.recent[0][0]).parent) if self._preferences.recent else ""
 
     def _ask(self, title: str, chosen: Callable[[list[str]], None]) -> None:
-        from stereolive.sources import FILE_SUFFIXES
-
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in FILE_SUFFIXES)
         pattern = f"Videos and images ({patterns});;All files (*)"
         ask_for_paths(self._widget, title, chosen, start=self._start, pattern=pattern)
 
     def _show_picker(self, before: Session) -> None:
         """The picker's thumbnails need the cameras, so it waits until the runner has let go of them."""
-        from stereolive.app.picker import CameraPicker
-
         if not self._runner.released:
             QTimer.singleShot(RELEASE_POLL_MS, self, partial(self._show_picker, before))
             return
@@ -161,8 +160,6 @@ def _rightness(path: str) -> int:
 
 
 def _is_calibration(path: Path) -> bool:
-    from stereolive.sources.files.take import take_folder
-
     return path.suffix.lower() in CALIBRATION_SUFFIXES and not path.is_dir() and not take_folder(path)
 
 

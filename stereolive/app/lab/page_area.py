@@ -28,7 +28,7 @@ SCENE_VIEWS = RINGED_VIEWS | {"right", "anaglyph", pages.PLAIN_LEFT, pages.PLAIN
 class PageWidget(QWidget):
     """A page's canvases and plots, built when it is first chosen."""
 
-    def __init__(self, page: Page, stage: "PageArea") -> None:
+    def __init__(self, page: Page, stage: PageArea) -> None:
         super().__init__()
         self.page, self._runner = page, stage.runner
         self.canvases: dict[str, Canvas] = {}

@@ -1,7 +1,6 @@
 """What the strip offers. A page is one view, or several arranged with the plots that explain them."""
 
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 from stereolive import render
 from stereolive.app.lab import plots
@@ -31,11 +30,11 @@ class Split:
     """Parts side by side or one above another, each with its share of the room."""
 
     horizontal: bool
-    parts: tuple[tuple[int, "Part"], ...]
+    parts: tuple[tuple[int, Part], ...]
 
 
 # A string names a view, `CLOUD` or `FILTERS`.
-Part: TypeAlias = str | type[plots.LivePlot] | type[CustomPart] | Split
+type Part = str | type[plots.LivePlot] | type[CustomPart] | Split
 
 
 def across(*parts: tuple[int, Part]) -> Split:

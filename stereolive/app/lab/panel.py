@@ -31,6 +31,7 @@ from stereolive.runner import Runner
 from stereolive.settings import Settings
 from stereolive.settings.file import load_stated, save_settings
 from stereolive.settings.resolve import SPECS
+lazy from stereolive.sources.files.take import already_applied
 
 WIDTH_PX = 300
 SETTLE_MS = 20
@@ -104,8 +105,6 @@ class Panel(QScrollArea):
         self._configure(presets.with_preset(self._runner.settings, name))
 
     def load(self, path: Path) -> None:
-        from stereolive.sources.files.take import already_applied
-
         with self._notices.reporting():
             setup = self._runner.setup
             applied = already_applied(Path(setup.specs[0])) if setup.specs and len(setup.specs) == 1 else {}

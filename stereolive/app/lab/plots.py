@@ -10,6 +10,7 @@ from stereolive.app.widgets import theme
 from stereolive.app.widgets.parts import tooltip
 from stereolive.app.widgets.plot import Plot
 from stereolive.results import Result
+lazy from stereolive.unmixing import LOG_SLOPES
 
 LAST_SECONDS = (-SPAN_S, 0.0)
 PROBABILITY = (0.0, 1.0), (0, 0.5, 1)
@@ -122,8 +123,6 @@ class VotesPlot(LivePlot):
         self.setToolTip(tooltip(VOTES_HELP))
 
     def refresh(self, data: PlotData) -> None:
-        from stereolive.unmixing import LOG_SLOPES
-
         histograms = data.result.unmixing.histograms
         self.set_ranges((LOG_SLOPES[0], LOG_SLOPES[-1]), (0, 1), (0, 1))
         if histograms is None:

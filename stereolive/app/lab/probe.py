@@ -10,8 +10,10 @@ import numpy as np
 from stereolive.frames import Floats
 from stereolive.render.scale import drawn_pixels
 from stereolive.results import UNKNOWN, Result
+lazy from stereolive.disparity import tuning_curves
+lazy from stereolive.fusion import FusionFilter, hysteresis_loop
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # a dataclass would load a lazy import
     from stereolive.disparity import TuningCurves
 
 RAMP_ARCMIN_PER_S = 20.0
@@ -32,7 +34,7 @@ class Reading:
     uncertainty_m: float  # 0 unless the distance rests on a refit
     confidence: float
     p_fused: float | None
-    curves: "TuningCurves"
+    curves: TuningCurves
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +49,6 @@ class RampLoop:
 
 def read(result: Result, across: float, down: float) -> Reading:
     """The reading at these fractions of the scene's width and height."""
-    from stereolive.disparity import tuning_curves
-
     found, fusion, geometry = result.disparity, result.fusion, result.rectified.geometry
     y, x = _index(found.valid, across, down)
     cells = result.settings.disparity
@@ -95,8 +95,6 @@ def ramp_loop(result: Result) -> RampLoop:
 
 @lru_cache(maxsize=1)
 def _ramp_loop(preset: Literal["lines", "dots"], switch_rate_hz: float, noise_arcmin: float) -> RampLoop:
-    from stereolive.fusion import FusionFilter, hysteresis_loop
-
     loop = hysteresis_loop(
         FusionFilter((1, RAMP_RUNS), preset=preset, switch_rate_hz=switch_rate_hz),
         peak_arcmin=RAMP_PEAK_ARCMIN[preset],

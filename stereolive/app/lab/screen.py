@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent, QImage, QShowEvent
@@ -27,11 +26,9 @@ from stereolive.app.widgets.notices import Notices
 from stereolive.app.widgets.parts import column, row_of
 from stereolive.rig.alignment.status import EXCHANGED
 from stereolive.runner import LiveFrame, Runner, Status
-
-if TYPE_CHECKING:
-    from stereolive.app.lab.clip_dialog import ClipDialog
-    from stereolive.app.lab.exporting import ExportDialog
-    from stereolive.app.lab.filming import Subject
+lazy from stereolive.app.lab.clip_dialog import ClipDialog
+lazy from stereolive.app.lab.exporting import ExportDialog
+lazy from stereolive.app.lab.filming import Subject
 
 SWAPPED = f"{EXCHANGED} If that is wrong, press “Undo swap” in the side panel."
 RATES_EVERY_S = 0.5
@@ -132,8 +129,6 @@ class Lab(QWidget):
                 "An export needs a file or a built-in scene. From cameras, record a take and open it."
             )
             return
-        from stereolive.app.lab.exporting import ExportDialog
-
         self.export_dialog = self.export_dialog or ExportDialog(self.runner, self)
         self.export_dialog.offer(self.timeline.marks)
 
@@ -146,13 +141,11 @@ class Lab(QWidget):
         elif status.recording:
             self.notices.warn("A take is being recorded. Stop it before you save a clip.")
         else:
-            from stereolive.app.lab.clip_dialog import ClipDialog
-
             self.clip_dialog = self.clip_dialog or ClipDialog(self.runner, self.page_subject, self)
             self.clip_dialog.offer(self.stage.shown.page.title, self.timeline.marks)
 
     @contextmanager
-    def page_subject(self) -> "Iterator[Subject]":
+    def page_subject(self) -> Iterator[Subject]:
         """The page on show, for filming, with the probe's read-out if that is pinned."""
 
         filmed_run = None

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
 
 from stereolive.errors import SettingsError
 from stereolive.files import config_folder, write_whole
@@ -17,7 +16,7 @@ TRANSLATIONS = Path(__file__).with_name("languages")
 # By ISO 639-1 code, each in its own name.
 LANGUAGES = {"en": "English", "es": "Español", "fr": "Français", "de": "Deutsch", "zh": "中文"}
 
-Sections: TypeAlias = dict[str, dict[str, str]]
+type Sections = dict[str, dict[str, str]]
 
 
 @dataclass(frozen=True)

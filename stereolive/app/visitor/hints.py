@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from PySide6.QtCore import QRectF
 
@@ -12,7 +12,7 @@ from stereolive.app.visitor.icons import paint_bubble, paint_hand
 from stereolive.app.visitor.layouts import HINT
 from stereolive.render import palette
 
-Gesture: TypeAlias = Literal["push", "wave", "pop"]
+type Gesture = Literal["push", "wave", "pop"]
 CYCLE_S = 3.0
 
 

@@ -1,7 +1,7 @@
 """When an unattended stand invites, begins, moves on and locks. It is told the time, and knows no widget."""
 
 import math
-from typing import Literal, TypeAlias
+from typing import Literal
 
 HOLD_S = 3.0  # the long press
 RELOCK_S = 30.0
@@ -12,7 +12,7 @@ LINGER_S = 15.0  # after its payoff
 GAME_S = 120.0  # the most that a game in play is waited for
 SCORE_S = 6.0  # to read a game's result
 
-Move: TypeAlias = Literal["invite", "begin", "next"]
+type Move = Literal["invite", "begin", "next"]
 
 
 class Lock:

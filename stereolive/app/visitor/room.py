@@ -122,5 +122,5 @@ def _differs(look: Floats, other: Floats) -> Mask:
 def _pieces(mask: Mask, marked: Mask, least_share: float) -> Mask:
     """The connected pieces of `mask` in which at least this share of the picture is `marked`."""
     count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
-    kept = np.bincount(labels[marked & mask], minlength=count) > least_share * mask.size
+    kept = np.bincount(labels[marked & mask].astype(np.intp), minlength=count) > least_share * mask.size
     return kept.take(np.asarray(labels, np.int32))

@@ -3,15 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import Any
 
 from stereolive.app.visitor.display import Display, Sound
 from stereolive.app.visitor.exhibits.base import Exhibit
 from stereolive.app.visitor.table import listing
 from stereolive.app.visitor.watcher import Watcher
 from stereolive.results import Result
-
-T = TypeVar("T")
 
 
 class Showing:
@@ -25,13 +23,13 @@ class Showing:
         self._exhibit: Exhibit | None = None
         self._jobs: deque[tuple[Callable[[Exhibit, Result], Any], Future[Any]]] = deque(maxlen=8)
 
-    def ask(self, job: Callable[[Exhibit, Result], T]) -> Future[T]:
+    def ask[T](self, job: Callable[[Exhibit, Result], T]) -> Future[T]:
         """Run `job` just before the next frame is drawn."""
         future: Future[T] = Future()
         self._jobs.append((job, future))
         return future
 
-    def __call__(self, result: Result) -> tuple["Showing", Display]:
+    def __call__(self, result: Result) -> tuple[Showing, Display]:
         if self._exhibit is None:
             self._exhibit = listing(self.name).load()(live=self.live)
             self._exhibit.watcher = self._watcher

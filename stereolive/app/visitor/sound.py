@@ -10,6 +10,8 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+lazy import miniaudio
+lazy from miniaudio import Backend
 
 from stereolive.app.visitor.display import Sound
 from stereolive.frames import Floats
@@ -57,7 +59,7 @@ class Speaker:
         if self.available and not self.muted:
             self._waiting.extend(sounds)
 
-    def blocks(self) -> Generator[Any, int, None]:
+    def blocks(self) -> Generator[Any, int]:
         """Send it a number of samples, and it gives that many of the mix."""
         ahead = np.zeros(AHEAD_S * RATE_HZ, np.float32)
         count = yield b""
@@ -71,9 +73,6 @@ class Speaker:
             count = yield block.tobytes()
 
     def _serve(self, closed: threading.Event) -> None:
-        import miniaudio
-        from miniaudio import Backend
-
         if sys.platform == "linux":
             with suppress(OSError):  # ALSA would print a page of complaints when there is no sound card
                 ctypes.CDLL("libasound.so.2").snd_lib_error_set_handler(_UNHEARD)

@@ -13,6 +13,7 @@ from stereolive.runner.heap import return_free_memory
 from stereolive.runner.state import TakeRunningError
 from stereolive.settings import Settings
 from stereolive.settings.resolve import RIG_GROUPS, SEARCH_ENDS, Choices, stated
+lazy from stereolive.sources.cameras.device import Trouble
 
 STEADY_S = 1.0  # of pictures, before cameras are trusted again: a loose plug must not make the screen flicker
 RETRY_S = 3.0
@@ -99,6 +100,4 @@ class Supply:
 
 def _refused_login(trouble: str) -> bool:
     """Cameras lock out a client that keeps offering a wrong password."""
-    from stereolive.sources.cameras.device import Trouble
-
     return Trouble.LOGIN.value in trouble

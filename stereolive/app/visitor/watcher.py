@@ -160,7 +160,7 @@ def _nearest_part(found: Foreground) -> tuple[Hand | None, Mask]:
     part = found.body & found.shown & (abs(found.lead - nearest) < max(1.5 * CLEAR_WIDTHS, 0.15 * nearest))
     # Fingers that the matcher shows apart from their palm still belong to it.
     _, labels = cv2.connectedComponents(cv2.dilate(part.view(np.uint8), np.ones((5, 5), np.uint8)))
-    front = part & (labels == np.bincount(labels[part]).argmax())
+    front = part & (labels == np.bincount(labels[part].astype(np.intp)).argmax())
     rows, columns = np.nonzero(front)
     x, y = float(columns.mean() + 0.5) / GRID[0], float(rows.mean() + 0.5) / GRID[1]
     return Hand(x, y, float(np.quantile(found.lead[front], 0.7)), 0.0), front

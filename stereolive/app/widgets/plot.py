@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
+lazy import pyqtgraph as pg
 
 from stereolive.app.widgets import theme
 from stereolive.app.widgets.parts import column
@@ -72,8 +73,6 @@ class Plot(QWidget):
 
     def curve(self, name: str, x: Floats, y: Floats, colour: str, width_px: float = 2) -> None:
         if name not in self.items:
-            import pyqtgraph as pg
-
             pen = pg.mkPen(colour, width=width_px * self._px(10) / 10 * self.devicePixelRatioF())
             self._add(name, pg.PlotCurveItem(pen=pen, antialias=True, connect="finite"))
             # Stroking one wide, smooth path is many times slower than drawing its segments.
@@ -83,8 +82,6 @@ class Plot(QWidget):
 
     def dots(self, name: str, x: Floats, y: Floats, colour: str, symbol: str = "o") -> None:
         if name not in self.items:
-            import pyqtgraph as pg
-
             self._add(name, pg.ScatterPlotItem(pen=None, brush=colour, symbol=symbol, size=self._px(9)))
         known = np.isfinite(x) & np.isfinite(y)
         self.items[name].setData(x=np.asarray(x)[known], y=np.asarray(y)[known])
@@ -92,8 +89,6 @@ class Plot(QWidget):
     def mark(self, name: str, x: float | None, colour: str, text: str = "", side: int = 1) -> None:
         """A dashed upright line, with its text to the right (`side` 1) or left (-1). None or NaN hides it."""
         if name not in self.items:
-            import pyqtgraph as pg
-
             written = {"color": colour, "position": 0.5 + 0.15 * side}
             pen = pg.mkPen(colour, style=Qt.PenStyle.DashLine)
             self._add(name, pg.InfiniteLine(pen=pen, label="", labelOpts=written))
@@ -144,8 +139,6 @@ class Plot(QWidget):
     def graph(self) -> Any:
         """The pyqtgraph widget, made on first use and shown once it has data."""
         if self._graph is None:
-            import pyqtgraph as pg
-
             graph = self._graph = pg.PlotWidget(background=self._background, enableMenu=False)
             graph.setMouseEnabled(False, False)
             graph.hideButtons()

@@ -12,7 +12,7 @@ class Zoom(NamedTuple):
     left: float = 0.0
     top: float = 0.0
 
-    def about(self, across: float, down: float, by: float) -> "Zoom":
+    def about(self, across: float, down: float, by: float) -> Zoom:
         """Enlarged `by` this much, with that place in the picture held where it is, or brought into view."""
         factor = min(max(self.factor * by, 1.0), LARGEST_FACTOR)
 

@@ -26,7 +26,7 @@ class Network:
     to_response: np.ndarray  # (2 * RELAYS,)
 
     @staticmethod
-    def random(rng: np.random.Generator, cross_weight: float) -> "Network":
+    def random(rng: np.random.Generator, cross_weight: float) -> Network:
         """Gaussian weights, scaled by `cross_weight` where they join one channel to the other."""
         stimulus, context = rng.normal(size=(STIMULI, 1, RELAYS)), rng.normal(size=(1, CONTEXTS, RELAYS))
         lateral = np.triu(rng.normal(0, 0.5, (2 * RELAYS, 2 * RELAYS)), 1)

@@ -1,5 +1,7 @@
 """Compiled painting. Write `kernels.blend(...)`: numba then loads on first use, after the window is up."""
 
-import lazy_loader
+lazy from stereolive.render.kernels.cloud import draw_cloud
+lazy from stereolive.render.kernels.paint import blend, colourise, stripe, tint
+lazy from stereolive.render.kernels.regions import spread_states, with_ghosts
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["blend", "colourise", "draw_cloud", "spread_states", "stripe", "tint", "with_ghosts"]

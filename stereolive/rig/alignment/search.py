@@ -1,9 +1,8 @@
 """Where to look for disparities."""
 
 import math
-from typing import TypeAlias
 
-Range: TypeAlias = tuple[int, int]  # inclusive
+type Range = tuple[int, int]  # inclusive
 
 BLOCK = 64  # the disparity kernel's unit of work
 MIN_BLOCKED_WIDTH_PX = 320

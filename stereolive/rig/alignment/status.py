@@ -1,12 +1,10 @@
 """The state of the alignment, in plain words."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
-State: TypeAlias = Literal[
-    "off", "searching", "aligned", "holding", "checking", "bumped", "unsteady", "undone"
-]
-Doubt: TypeAlias = Literal["", "swapped", "moved", "beyond", "checking", "unsure", "resized"]
+type State = Literal["off", "searching", "aligned", "holding", "checking", "bumped", "unsteady", "undone"]
+type Doubt = Literal["", "swapped", "moved", "beyond", "checking", "unsure", "resized"]
 
 _STATES: dict[State, str] = {
     "off": "Alignment from the scene is off.",

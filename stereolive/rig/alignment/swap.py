@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable
 from statistics import fmean
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from stereolive.frames import Floats, Image, Mask
 from stereolive.rig.warp import Warp
 
 # As `disparity.order.order_evidence`, which lies in a layer above this one.
-OrderJudge: TypeAlias = Callable[[Image, Image, Mask, float], float]
+type OrderJudge = Callable[[Image, Image, Mask, float], float]
 
 FIRST_LOOKS, LATER_LOOKS = 3, 5
 NEEDED, CERTAIN = 1.7, 3.0  # standard errors: to swap, and to stop looking

@@ -39,7 +39,7 @@ LENSES = (
 
 def first_guess(objects: Sequence[Floats], points: Sequence[Floats], size: Size) -> Camera:
     """The solvers can stall without one."""
-    focal_px = np.diag(cv2.initCameraMatrix2D(objects, points, size))[:2].mean()
+    focal_px = float(np.diag(cv2.initCameraMatrix2D(objects, points, size))[:2].mean())
     plausible = 0.2 * max(size) < focal_px < 5 * max(size)
     return Camera.ideal(size, focal_px if plausible else max(size))
 

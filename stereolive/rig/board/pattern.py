@@ -86,7 +86,7 @@ class BoardShot:
     right: Floats
     reordered: bool = False  # the detector had numbered the two pictures' corners from different ends
 
-    def distance_px(self, other: "BoardShot") -> float:
+    def distance_px(self, other: BoardShot) -> float:
         """How far the typical corner lies from its place in `other`, in the camera where that is more."""
         shared, mine, theirs = np.intersect1d(self.ids, other.ids, return_indices=True)
         if not shared.size:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from io import BytesIO
-from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -17,7 +16,7 @@ PAPERS_MM = {"a4": (297.0, 210.0), "letter": (279.4, 215.9)}  # landscape
 BOARD_MARGINS_MM = 12.0, 17.0
 RULER_MM = 100
 
-Page: TypeAlias = Callable[[Canvas, tuple[float, float]], None]  # draws on paper of this size, in millimetres
+type Page = Callable[[Canvas, tuple[float, float]], None]  # draws on paper of this size, in millimetres
 
 
 def printable_pdf(board: Board, paper: str, more: Sequence[Page] = ()) -> bytes:

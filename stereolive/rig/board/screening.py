@@ -25,7 +25,7 @@ class Solo:
     translations: Floats
     errors_px: Floats
 
-    def only(self, kept: Sequence[int]) -> "Solo":
+    def only(self, kept: Sequence[int]) -> Solo:
         rows = list(kept)
         return Solo(self.camera, self.rotations[rows], self.translations[rows], self.errors_px[rows])
 

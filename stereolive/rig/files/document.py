@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any, TypeAlias
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
@@ -20,7 +20,7 @@ from stereolive.errors import CalibrationError
 from stereolive.frames import Floats
 from stereolive.rig.camera import checked_array
 
-Document: TypeAlias = dict[str, Any]
+type Document = dict[str, Any]
 
 MAX_FILE_BYTES = 250_000_000  # a pair of 1920x1080 remap tables, as text, is about 150 MB
 MAX_TEXT_BYTES = 4_000_000  # without those tables
@@ -154,7 +154,7 @@ def _read_npz(path: Path) -> Document:
                 elif member.filename.endswith(".npy"):
                     with archive.open(member) as file:
                         document[plain(member.filename[:-4])] = _read_array(file)
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, SyntaxError, TokenError):
+    except zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, SyntaxError, TokenError:
         raise CalibrationError("it is a damaged npz archive") from None
     if document and all(isinstance(value, str) for value in document.values()):
         raise CalibrationError("it holds only pickled objects, which are never loaded: they can run code")
@@ -171,7 +171,7 @@ def _read_npy_folder(folder: Path) -> Document:
                 document[plain(path.stem)] = (
                     _read_array(file) if path.stat().st_size <= MAX_ARRAY_BYTES else {}
                 )
-        except (EOFError, ValueError, SyntaxError, TokenError):
+        except EOFError, ValueError, SyntaxError, TokenError:
             raise CalibrationError(f"{path.name} is damaged") from None
     if not document:
         raise CalibrationError("it is not a file, nor a folder of .npy files")

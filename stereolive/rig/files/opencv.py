@@ -148,7 +148,7 @@ def _stored_as_pinhole(rig: Calibration, entries: Document) -> bool | None:
     try:
         stored_px = numbers(entries, "p1", (3, 4))[:2, 2]
         made = [lens.stereoRectify(*arguments, flags=cv2.CALIB_ZERO_DISPARITY) for lens in (cv2, cv2.fisheye)]
-    except (CalibrationError, cv2.error):
+    except CalibrationError, cv2.error:
         return None
     as_pinhole_px, as_fisheye_px = (np.abs(one[2][:2, 2] - stored_px).max() for one in made)
     return bool(as_pinhole_px < as_fisheye_px) if min(as_pinhole_px, as_fisheye_px) < 1 else None

@@ -26,7 +26,7 @@ class CameraInfo:
         """A SOURCE that still means this camera after the indices have changed."""
         return self.spec if self.is_stream else PORT_PREFIX + self.port
 
-    def is_same(self, other: "CameraInfo") -> bool:
+    def is_same(self, other: CameraInfo) -> bool:
         if self.is_stream:
             return self.spec == other.spec
         return (self.port, self.name) == (other.port, other.name)

@@ -6,6 +6,7 @@ import re
 import struct
 from contextlib import suppress
 from pathlib import Path
+lazy import fcntl  # absent on Windows, where this module must still import
 
 import cv2
 from cv2_enumerate_cameras import enumerate_cameras
@@ -82,8 +83,6 @@ def _check_free(path: str) -> None:
 
 
 def _ioctl(path: str, request: int, argument: bytes) -> bytes:
-    import fcntl  # absent on Windows, where this module must still import
-
     descriptor = os.open(path, os.O_RDWR | os.O_NONBLOCK)
     try:
         return fcntl.ioctl(descriptor, request, argument)

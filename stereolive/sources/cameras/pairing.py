@@ -1,11 +1,9 @@
 """Pairing two free-running cameras by timestamp."""
 
 from collections import deque
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from stereolive.sources.cadence import Cadence
-
-T = TypeVar("T")
 
 MAX_WAIT_S = 0.5
 MAX_WAITING = 32
@@ -16,12 +14,12 @@ NEAR_PERIODS = 0.52
 LEADING_PERIODS = 0.6
 
 
-class Timed(NamedTuple, Generic[T]):
+class Timed[T](NamedTuple):
     time_s: float
     item: T
 
 
-class Pairer(Generic[T]):
+class Pairer[T]:
     """Gives each frame of the slower camera its nearest partner, as soon as no nearer one can come.
 
     No frame is used twice, and none stands in for a frame that was dropped or never came.

@@ -32,7 +32,7 @@ def open_stream(url: str, patience: Patience) -> Device:
             return _CodedStream(StreamDecoder(url, timeout_s))
         except PermissionError:
             raise DeviceError(Trouble.LOGIN) from None
-    except (OSError, HTTPException, ValueError):  # their texts can quote the address
+    except OSError, HTTPException, ValueError:  # their texts can quote the address
         raise DeviceError(Trouble.UNREACHABLE) from None
 
 

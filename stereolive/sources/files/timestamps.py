@@ -3,11 +3,11 @@
 import math
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple, Self, TypeAlias
+from typing import Literal, NamedTuple, Self
 
 # Why this pair does not follow smoothly on the last: the recorder dropped pairs, the source sent none,
 # its clock repeated or ran backwards, or it started afresh (reconnection, seek or loop).
-Gap: TypeAlias = Literal["", "dropped", "late", "clock", "restart"]
+type Gap = Literal["", "dropped", "late", "clock", "restart"]
 
 HEADER = "pair,video_ms,left_time_s,right_time_s,gap\n"
 MAX_CHARACTERS = 100_000_000  # twenty hours at 30 fps

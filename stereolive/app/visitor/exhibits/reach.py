@@ -157,7 +157,7 @@ class Reach(Exhibit):
             if on and not each.burst
         ]
         self._bubbles = [
-            self._floated(each, on and abs(each.nearness - (felt or 0)) < TOLERANCE, dt_s)
+            self._floated(each, bool(on) and abs(each.nearness - (felt or 0)) < TOLERANCE, dt_s)
             for each, on in zip(self._bubbles, touched, strict=True)
         ]
         height, width = result.left.shape[:2]
