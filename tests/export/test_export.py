@@ -2,7 +2,6 @@ import csv
 import errno
 import json
 import re
-import shutil
 import threading
 from dataclasses import fields, replace
 from pathlib import Path
@@ -185,7 +184,7 @@ def test_a_viewer_that_holds_a_file_open_does_not_spoil_the_export(held, tmp_pat
 
 def test_finished_files_that_can_be_neither_moved_nor_copied_are_kept(tmp_path, monkeypatch):
     hold_open(monkeypatch, "overlay.mp4")
-    monkeypatch.setattr(shutil, "copyfile", refuse)
+    monkeypatch.setattr(Path, "copy", refuse)
     with pytest.raises(OutputError, match=r"complete.*unfinished: In use"):
         export(Clip(1), tmp_path / "out", settings=SETTINGS)
     assert names(tmp_path) == ["frames.csv", "overlay.mp4", "run.json"]
