@@ -6,6 +6,7 @@ from typing import Literal
 from stereolive.errors import SettingsError
 from stereolive.settings.spec import Group, setting
 
+# Not `type` statements, whose choices `get_args` cannot see.
 Variant = Literal["classic", "subtractive", "divisive", "normalised"]
 Completion = Literal["shown", "marked", "hidden"]
 
